@@ -1,0 +1,1 @@
+"""All that lasts: the tree, the audit log and the catalog."""

@@ -1,0 +1,1 @@
+"""Mail in and out: mailboxes, unpacking, reply text and sender authentication."""

@@ -1,0 +1,1 @@
+"""Bytes to a Sidecar: pages, lines, words, boxes and confidence."""

@@ -1,0 +1,11 @@
+from ocr.errors import Unreadable
+
+MAX_BYTES = 100_000_000
+MAX_TEXT_BYTES = 2_000_000
+MAX_PAGES = 500
+MAX_PIXELS = 120_000_000
+
+
+def require_within(amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise Unreadable(f"The file has {amount:,} {unit}, and the limit is {limit:,}.")

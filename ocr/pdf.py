@@ -1,0 +1,115 @@
+"""PDF pages: the text layer where it is sound, else a picture for OCR."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import pdfplumber
+import pypdfium2 as pdfium
+from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
+from PIL import Image
+
+from ocr.errors import Unreadable
+from ocr.images import largest_scale
+from ocr.limits import MAX_PAGES, require_within
+from ocr.sidecar import Box, Line, Page, Word
+
+_OCR_SCALE = 300 / 72
+_FEWEST_WORDS = 3
+# A scan often carries a line or two of real text: a fax header, a "received" stamp.
+_FEWEST_WORDS_OVER_PICTURE = 25
+_MOST_GARBAGE = 0.03
+_GARBAGE = re.compile(r"\(cid:\d+\)|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd]")
+
+
+def pdf_pages(content: bytes) -> Iterator[Page | Image.Image]:
+    try:
+        with closing(pdfium.PdfDocument(content)) as document:
+            require_within(len(document), MAX_PAGES, "pages")
+            document.init_forms()
+            layers = _layers(content, len(document))
+            for index, layer in enumerate(layers):
+                with closing(document[index]) as page:
+                    yield _sound_text(page, layer) or _picture(page)
+    except pdfium.PdfiumError as error:
+        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
+            raise Unreadable("The PDF needs a password.") from error
+        raise Unreadable("The PDF is damaged or cut off.") from error
+
+
+def _layers(content: bytes, count: int) -> list[pdfplumber.page.Page | None]:
+    """pdfplumber's view of each page. PDFium opens files that it cannot, and those go to OCR."""
+    try:
+        pages = pdfplumber.open(io.BytesIO(content)).pages
+    except (PdfminerException, MalformedPDFException):
+        pages = []
+    return list(pages) if len(pages) == count else [None] * count
+
+
+def _picture(page: Any) -> Image.Image:
+    scale = min(_OCR_SCALE, largest_scale(*page.get_size()))
+    # The copy outlives PDFium's buffer, and PDFium is not thread-safe.
+    picture: Image.Image = page.render(scale, grayscale=True).to_pil().copy()
+    return picture
+
+
+def _sound_text(page: Any, layer: pdfplumber.page.Page | None) -> Page | None:
+    if layer is None or _has_hidden_text(page) or _has_form_fields(page):
+        return None
+    try:
+        with closing(layer):
+            found = layer.dedupe_chars().extract_words(x_tolerance_ratio=0.15)
+            pictured = sum(image["width"] * image["height"] for image in layer.images) / (layer.width * layer.height)
+    except (PdfminerException, MalformedPDFException):
+        return None
+    upright = [word for word in found if word["upright"]]
+    fewest = _FEWEST_WORDS_OVER_PICTURE if pictured > 0.25 else _FEWEST_WORDS
+    if len(upright) < max(fewest, len(found) / 2) or is_garbled("".join(word["text"] for word in upright)):
+        return None
+    words = [word for raw in upright if (word := _word(raw)).text]
+    return Page(round(layer.width, 1), round(layer.height, 1), "text-layer", _lines(words))
+
+
+def is_garbled(text: str) -> bool:
+    """Whether text comes from a font with no usable map from glyphs to characters."""
+    cleaned, garbage = _GARBAGE.subn("", text)
+    readable = sum(character.isalnum() for character in cleaned)
+    return garbage > _MOST_GARBAGE * readable or readable < 0.5 * len(re.sub(r"[-_.=*]", "", cleaned))
+
+
+def _has_hidden_text(page: Any) -> bool:
+    """Invisible text is a scanner's own OCR, of unknown quality, or says what the page does not show."""
+    return any(
+        pdfium.raw.FPDFTextObj_GetTextRenderMode(text) == pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        for text in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT])
+    )
+
+
+def _has_form_fields(page: Any) -> bool:
+    """What was typed into a form is drawn, but is no part of the text layer."""
+    for index in range(pdfium.raw.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.raw.FPDFPage_GetAnnot(page, index)
+        kind = pdfium.raw.FPDFAnnot_GetFormFieldType(page.formenv, annotation) if page.formenv else None
+        pdfium.raw.FPDFPage_CloseAnnot(annotation)
+        if kind == pdfium.raw.FPDF_FORMFIELD_TEXTFIELD:
+            return True
+    return False
+
+
+def _word(raw: dict[str, Any]) -> Word:
+    text = unicodedata.normalize("NFC", _GARBAGE.sub("", raw["text"])).replace("\xad", "-").strip()
+    return Word(text, Box(*(round(raw[edge], 1) for edge in ("x0", "top", "x1", "bottom"))))
+
+
+def _lines(words: list[Word]) -> tuple[Line, ...]:
+    rows: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: word.box.middle):
+        first = rows[-1][0].box if rows else None
+        if first and word.box.middle - first.middle <= 0.45 * min(first.height, word.box.height):
+            rows[-1].append(word)
+        else:
+            rows.append([word])
+    return tuple(Line(tuple(sorted(row, key=lambda word: word.box.left))) for row in rows)
