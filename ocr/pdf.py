@@ -23,6 +23,7 @@ _FEWEST_WORDS = 3
 _FEWEST_WORDS_OVER_PICTURE = 25
 _MOST_GARBAGE = 0.03
 _GARBAGE = re.compile(r"\(cid:\d+\)|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ue000-\uf8ff\ufffd]")
+_LEADER = re.compile(r"[._]{4,}")
 
 
 def pdf_pages(content: bytes) -> Iterator[Page | Image.Image]:
@@ -61,19 +62,30 @@ def _sound_text(page: Any, layer: pdfplumber.page.Page | None) -> Page | None:
         return None
     try:
         with closing(layer):
-            found = layer.dedupe_chars().extract_words(x_tolerance_ratio=0.15)
+            _mend_unmapped(layer.chars, page)
+            # Drawing order keeps a watermark or a row of dots from being woven into the words under it.
+            found = layer.dedupe_chars().extract_words(x_tolerance_ratio=0.15, use_text_flow=True)
             pictured = sum(image["width"] * image["height"] for image in layer.images) / (layer.width * layer.height)
     except (PdfminerException, MalformedPDFException):
         return None
     upright = [word for word in found if word["upright"]]
     fewest = _FEWEST_WORDS_OVER_PICTURE if pictured > 0.25 else _FEWEST_WORDS
-    if len(upright) < max(fewest, len(found) / 2) or is_garbled("".join(word["text"] for word in upright)):
+    if len(upright) < max(fewest, len(found) / 2) or _is_garbled("".join(word["text"] for word in upright)):
         return None
-    words = [word for raw in upright if (word := _word(raw)).text]
+    words = [word for raw in upright if (word := _word(raw)).text and not _LEADER.fullmatch(word.text)]
     return Page(round(layer.width, 1), round(layer.height, 1), "text-layer", _lines(words))
 
 
-def is_garbled(text: str) -> bool:
+def _mend_unmapped(characters: list[dict[str, Any]], page: Any) -> None:
+    """Some fonts give their dashes and brackets no code, and name them in /ActualText, which only PDFium reads."""
+    if unmapped := [character for character in characters if character["text"] == "\x00"]:
+        with closing(page.get_textpage()) as text:
+            for c in unmapped:
+                found = text.get_text_bounded(c["x0"] + 0.5, c["y0"] + 1, c["x1"] - 0.5, c["y1"] - 1).strip()
+                c["text"] = found if len(found) == 1 else c["text"]
+
+
+def _is_garbled(text: str) -> bool:
     """Whether text comes from a font with no usable map from glyphs to characters."""
     cleaned, garbage = _GARBAGE.subn("", text)
     readable = sum(character.isalnum() for character in cleaned)
@@ -100,8 +112,9 @@ def _has_form_fields(page: Any) -> bool:
 
 
 def _word(raw: dict[str, Any]) -> Word:
-    text = unicodedata.normalize("NFC", _GARBAGE.sub("", raw["text"])).replace("\xad", "-").strip()
-    return Word(text, Box(*(round(raw[edge], 1) for edge in ("x0", "top", "x1", "bottom"))))
+    text, lost = _GARBAGE.subn("", raw["text"])
+    box = Box(*(round(raw[edge], 1) for edge in ("x0", "top", "x1", "bottom")))
+    return Word(unicodedata.normalize("NFC", text).replace("\xad", "-").strip(), box, 0.0 if lost else 1.0)
 
 
 def _lines(words: list[Word]) -> tuple[Line, ...]:

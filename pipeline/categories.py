@@ -1,0 +1,89 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pipeline.fields import FieldName
+
+
+@dataclass(frozen=True)
+class Category:
+    description: str
+    # What such a document calls itself. A leading * also matches the end of a compound word.
+    titles: tuple[str, ...] = ()
+    # What must be proven before filing. Other fields are kept only where they are proven.
+    fields: tuple[FieldName, ...] = ()
+
+
+Categories = Mapping[str, Category]
+
+
+def _titles(text: str) -> tuple[str, ...]:
+    return tuple(text.split(", "))
+
+
+_BILL: tuple[FieldName, ...] = ("issuer", "number", "date", "total", "currency")
+
+DEFAULT_CATEGORIES: Categories = {
+    "invoice": Category(
+        "a bill for goods or services",
+        _titles("invoice, invoices, bill, *rechnung, facture, factura, fattura, factuur, faktura, fatura, račun"),
+        _BILL,
+    ),
+    "credit_note": Category(
+        "takes back all or part of an invoice",
+        _titles(
+            "credit note, credit memo, credit invoice, *gutschrift, rechnungskorrektur, korrekturrechnung, "
+            "stornorechnung, storno, avoir, facture d'avoir, note de crédit, nota de crédito, factura rectificativa, "
+            "abono, nota di credito, creditnota, creditfactuur, dobropis"
+        ),
+        _BILL,
+    ),
+    "receipt": Category(
+        "proof of a payment already made, such as a till slip or ticket",
+        _titles(
+            "receipt, cash bill, cash sale, quittung, kassenbon, kassenbeleg, kundenbeleg, zahlungsbeleg, fahrkarte, "
+            "reçu, ticket, recibo, ricevuta, scontrino, documento commerciale, kassabon, kwitantie, účtenka"
+        ),
+        ("issuer", "date", "total", "currency"),
+    ),
+    "statement": Category(
+        "lists the movements and balance of an account",
+        _titles(
+            "statement, statement of account, kontoauszug, relevé de compte, extracto, estado de cuenta, "
+            "estratto conto, rekeningafschrift, rekeningoverzicht"
+        ),
+    ),
+    "reminder": Category(
+        "asks again for an overdue payment",
+        _titles(
+            "reminder, overdue notice, past due notice, final notice, dunning, *mahnung, zahlungserinnerung, rappel, "
+            "relance, mise en demeure, recordatorio, sollecito, *herinnering, aanmaning, upomínka"
+        ),
+    ),
+    "purchase_order": Category(
+        "orders goods or services, or confirms an order",
+        _titles(
+            "purchase order, order, order confirmation, bestellung, auftragsbestätigung, commande, bon de commande, "
+            "pedido, orden de compra, ordine, inkooporder, bestelbon, orderbevestiging, objednávka"
+        ),
+    ),
+    "quote": Category(
+        "offers a price: a quotation, estimate or pro forma invoice",
+        _titles(
+            "quote, quotation, estimate, pro forma, pro forma invoice, pro forma rechnung, facture pro forma, "
+            "factura pro forma, fattura pro forma, pro forma factuur, *angebot, kostenvoranschlag, devis, "
+            "presupuesto, cotización, preventivo, offerte"
+        ),
+    ),
+    "delivery_note": Category(
+        "lists goods that were delivered",
+        _titles(
+            "delivery note, packing slip, packing list, dispatch note, lieferschein, bon de livraison, albarán, "
+            "documento di trasporto, pakbon, dodací list"
+        ),
+    ),
+    "contract": Category(
+        "an agreement between parties",
+        _titles("agreement, contract, *vertrag, *vereinbarung, contrat, contrato, contratto, *overeenkomst, smlouva"),
+    ),
+    "other": Category("none of the above"),
+}

@@ -1,0 +1,23 @@
+"""Company names."""
+
+import re
+from collections.abc import Iterable
+
+from pipeline.text import squeeze
+
+_FORMS = (
+    r"(?i:g?gmbh(?: ?& ?co\.?(?: ?kg)?)?|mbh|ohg|gbr|(?:pvt\.? |pty\.? |pte\.? |private |co\.?,? )?(?:ltd|limited)"
+    r"|llc|llp|inc|incorporated|corp|corporation|plc|sarl|sasu|eurl|sprl|bvba|s[do]n\.? ?bhd|bhd|berhad"
+    r"|b\.v|n\.v|s\.a\.s|s\.a\.r\.l|s\.a|s\.l\.u|s\.l|s\.r\.l|srl|s\.p\.a|(?:spol\. )?s\.? ?r\.o|a\.s|d\.d|d\.o\.o"
+    r"|sp\. z o\.o|e\.v|e\.k|v\.o\.f|n\.a|l\.p)|(?:[a-z]\.){2,4}[a-z]|AG|KG|UG|SE|SAS|SA|SL|BV|NV|AB|Oy|ApS|A/S|S/B|SpA"
+)
+LEGAL_FORM = re.compile(rf"(?<=[ ,-])(?:{_FORMS})(?![\w-])\.?")
+
+
+def company_key(name: str) -> str:
+    """What stays the same across spellings of one name."""
+    return squeeze(LEGAL_FORM.sub("", name)) or squeeze(name)
+
+
+def is_among(name: str | None, names: Iterable[str]) -> bool:
+    return name is not None and company_key(name) in map(company_key, names)

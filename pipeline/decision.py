@@ -1,0 +1,55 @@
+"""What the pipeline returns: its conclusion, and each step that led there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pipeline.fields import Fields
+from pipeline.model import Message, ModelIdentity
+
+Stage = Literal["sort", "extract"]
+
+
+@dataclass(frozen=True)
+class Call:
+    stage: Stage
+    attempt: int
+    # SHA-256 of all the messages and the schema. Only the last message is kept: the rest is earlier calls.
+    digest: str
+    prompt: Message
+    schema: Mapping[str, Any]
+    answer: str
+    ending: str
+    tokens_in: int
+    tokens_out: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class GateResult:
+    stage: Stage
+    attempt: int
+    decision: Literal["accept", "retry", "park"]
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The verbatim text behind a value, and what vouches for it."""
+
+    text: str
+    witnesses: tuple[str, ...]
+    page: int | None = None
+    box: tuple[float, float, float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    category: str | None = None
+    fields: Fields = field(default_factory=Fields)
+    # Why a person must look. None at all means that the gates accepted it.
+    reasons: tuple[str, ...] = ()
+    evidence: Mapping[str, Proof] = field(default_factory=dict)
+    model: ModelIdentity | None = None
+    calls: tuple[Call, ...] = ()
+    gates: tuple[GateResult, ...] = ()

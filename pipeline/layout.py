@@ -1,0 +1,123 @@
+"""Where text stands on the page, and what labels it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ocr.sidecar import Box, Sidecar, Word
+from pipeline.text import fold
+
+_WORDY = re.compile(r"[^\W\d_]{2}|#|[nN][°º]")
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A run of words with no column break in it."""
+
+    words: tuple[Word, ...]
+    page: int
+    row: int
+    column: int
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.around(word.box for word in self.words)
+
+    def whole(self) -> "Span":
+        return Span(self, 0, len(self.text))
+
+
+@dataclass(frozen=True)
+class Span:
+    cell: Cell
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.cell.text[self.start : self.end]
+
+    @property
+    def before(self) -> str:
+        return self.cell.text[: self.start]
+
+    @property
+    def after(self) -> str:
+        return self.cell.text[self.end :]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        touched, position = [], 0
+        for word in self.cell.words:
+            if position < self.end and position + len(word.text) > self.start:
+                touched.append(word)
+            position += len(word.text) + 1
+        return touched
+
+    @property
+    def box(self) -> Box:
+        return Box.around(word.box for word in self.words)
+
+    @property
+    def confidence(self) -> float:
+        return min(word.confidence for word in self.words)
+
+
+class Layout:
+    def __init__(self, sidecar: Sidecar) -> None:
+        self.pages = sidecar.pages
+        self.rows: list[list[Cell]] = []
+        for number, page in enumerate(sidecar.pages):
+            for line in page.lines:
+                runs = [run for run in line.columns() if any(word.text.strip() for word in run)]
+                self.rows.append([Cell(tuple(run), number, len(self.rows), at) for at, run in enumerate(runs)])
+        self.cells = [cell for row in self.rows for cell in row]
+        self.lines = [" ".join(cell.text for cell in row) for row in self.rows]
+        self.text = "\n".join(self.lines)
+        self.folded = "\n".join(map(fold, self.lines))
+        self.first_page = [cell for cell in self.cells if cell.page == self.cells[0].page]
+
+    def is_scanned(self, cell: Cell) -> bool:
+        return self.pages[cell.page].reader == "tesseract"
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[Span]:
+        for cell in self.cells:
+            for match in pattern.finditer(cell.text):
+                yield Span(cell, *match.span())
+
+    def left_label(self, span: Span) -> str:
+        """The nearest words to the left, passing over figures."""
+        if _WORDY.search(span.before):
+            return span.before.strip()
+        earlier = self.rows[span.cell.row][: span.cell.column]
+        return next((cell.text for cell in reversed(earlier) if _WORDY.search(cell.text)), "")
+
+    def above(self, span: Span, rows: int) -> Iterator[Cell]:
+        """The cells straight above, nearest first."""
+        return self._in_column(span, range(span.cell.row - 1, max(span.cell.row - 1 - rows, -1), -1))
+
+    def below(self, span: Span, rows: int) -> Iterator[Cell]:
+        return self._in_column(span, range(span.cell.row + 1, min(span.cell.row + 1 + rows, len(self.rows))))
+
+    def top_label(self, span: Span) -> str:
+        """The heading of a value that stands alone in its cell."""
+        cell = next(self.above(span, 2), None)
+        if cell is None or _WORDY.search(span.before) or re.search(r"\d", cell.text):
+            return ""
+        return cell.text if span.box.top - cell.box.bottom < 2.5 * cell.box.height and len(cell.words) <= 5 else ""
+
+    def _in_column(self, span: Span, rows: range) -> Iterator[Cell]:
+        box = span.box
+        for row in rows:
+            shared = {
+                cell: min(cell.box.right, box.right) - max(cell.box.left, box.left)
+                for cell in self.rows[row]
+                if cell.page == span.cell.page
+            }
+            if shared and max(shared.values()) > 0:
+                yield max(shared, key=shared.__getitem__)

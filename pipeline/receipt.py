@@ -1,0 +1,66 @@
+"""The account of how one document was decided, kept beside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from pipeline.decision import Call, Decision, GateResult, Proof
+from pipeline.fields import Fields
+from pipeline.model import ModelIdentity
+
+
+@dataclass(frozen=True)
+class Review:
+    by: str
+    at: datetime
+    answer: str
+    category_before: str | None
+    fields_before: Fields
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    postroom_receipt: Literal[1] = 1
+    id: str
+    name: str
+    sha256: str
+    outcome: str = "pending"
+    reasons: tuple[str, ...] = ()
+    decided_by: str | None = None
+    category: str | None = None
+    fields: Fields
+    evidence: Mapping[str, Proof]
+    model: ModelIdentity | None
+    calls: tuple[Call, ...]
+    gates: tuple[GateResult, ...]
+    retries: int
+    reviews: tuple[Review, ...] = ()
+    # A local model has no price.
+    cost: None = None
+
+    @staticmethod
+    def of(decision: Decision, *, document_id: str, name: str, sha256: str) -> "Receipt":
+        return Receipt(
+            id=document_id,
+            name=name,
+            sha256=sha256,
+            fields=decision.fields,
+            evidence=decision.evidence,
+            model=decision.model,
+            calls=decision.calls,
+            gates=decision.gates,
+            retries=sum(call.attempt > 1 for call in decision.calls),
+        )
+
+    def to_json(self) -> bytes:
+        return _JSON.dump_json(self, indent=1)
+
+    @staticmethod
+    def from_json(text: bytes) -> "Receipt":
+        return _JSON.validate_json(text)
+
+
+_JSON = TypeAdapter(Receipt)

@@ -1,0 +1,131 @@
+"""Every amount in a document, with the part that its label gives it."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import takewhile
+from typing import Literal
+
+from pipeline.amounts import AMOUNT, amount_of, currencies_in, has_cents
+from pipeline.dates import DATE
+from pipeline.layout import Cell, Layout, Span
+from pipeline.text import any_word, fold
+
+Role = Literal["grand total", "total", "due", "net", "tax", "paid", "change", "adjustment", "count", "none"]
+
+_TAX = r"vat|taxe?s?|gst|hst|pst|qst|sst|mwst|ust|\w*steuer(betrag)?|tva|iva|btw|dph|imposta|impuestos?"
+_TOTAL = r"totale?|totaal\w*|summe|gesamt\w*|\w+summe|celkem|ukupno|importe|razem"
+INCLUDED = (
+    r"incl?|inkl|including|inclusive|included|includes|inclusief|inklusive|incluido|inclusa|enthalten\w*|dont|davon"
+)
+
+# The first that matches decides.
+_ROLES: list[tuple[Role, re.Pattern[str]]] = [
+    ("count", any_word(r"qty|quantity|items?|pcs|menge|anzahl|points?|punkte|weight|gewicht|hours|savings?|rate")),
+    ("due", any_word("net a payer|net payable|neto a pagar|netto a pagare")),
+    (
+        "net",
+        any_word(
+            r"subs?.?tota\w+|sous.total|zwischensumme|positionssumme|net|nett?o\w*|ht|hors|excl?|exkl|excluding|"
+            r"exclusief|ex btw|before tax|without|ohne|imponibile|base imponible|taxable|warenwert"
+        ),
+    ),
+    ("change", any_word("change|ruckgeld|zuruck|rendu|cambio|resto|wisselgeld")),
+    (
+        "grand total",
+        any_word(
+            rf"(grand|final|invoice|gross|rounded) ?(total|amount)|({_TOTAL}|amount|bedrag|betrag)\W+(\w+\W+){{0,2}}"
+            rf"({INCLUDED}|with)|ttc|brutto(summe|betrag)|(summe|betrag|rechnungssumme) brutto|"
+            r"(gesamt|end|rechnungs|gutschrifts?)(betrag|summe)|totale (fattura|documento)|total factura|"
+            r"factuur ?(totaal|bedrag)|totaalbedrag|total (general|amount)|importe total|montant total"
+        ),
+    ),
+    ("tax", any_word(_TAX)),
+    (
+        "adjustment",
+        any_word(
+            r"discounts?|shipping|freight|delivery|postage|handling|round\w*|tip|gratuity|service charge|fees?|deposit|"
+            r"\w*rabatt\w*|skonto|versand\w*|porto|\w*schlage?|remise|port|frais|descuento|sconto|korting|verzend\w*"
+        ),
+    ),
+    (
+        "due",
+        any_word(
+            "due|to pay|payable|balance|zu zahlen\\w*|zahlbetrag|a payer|a pagar|a pagare|"
+            "te betalen|te voldoen|k uhrade"
+        ),
+    ),
+    (
+        "paid",
+        any_word(
+            r"paid|payments?|cash|tender\w*|card|visa|mastercard|bar|gegeben|\w*zahlung\w*|bezahlt|paye|carte|especes|"
+            "efectivo|contanti|betaald|contant|acompte"
+        ),
+    ),
+    ("total", any_word(_TOTAL)),
+]
+_LONGEST_LABEL = 8
+
+
+@dataclass(frozen=True)
+class Figure:
+    span: Span
+    value: Decimal
+    negative: bool
+    label: str
+    role: Role
+
+    @property
+    def row(self) -> int:
+        return self.span.cell.row
+
+
+def figures_in(layout: Layout) -> list[Figure]:
+    return [figure for span in layout.find(AMOUNT) if (figure := _figure(layout, span))]
+
+
+def _figure(layout: Layout, span: Span) -> Figure | None:
+    if any(date.start() <= span.start < date.end() for date in DATE.finditer(span.cell.text)):
+        return None
+    signed = currencies_in(span.before[-5:]) or currencies_in(span.after[:5])
+    if not signed and (span.before[-1:].isalpha() or span.after[:1].isalpha()):
+        return None
+    label = _left_label(layout, span)
+    role = _role(label)
+    if role == "none" and not label:
+        label = _column_heading(layout, span)
+        role = _role(label)
+    ends_the_row = not span.after.strip() and span.cell is layout.rows[span.cell.row][-1]
+    if not (has_cents(span.text) or signed or (role != "none" and ends_the_row and label.strip(" :")[-1:].isalpha())):
+        return None
+    negative = bool(re.search(r"(?<![\w-])[-−](?:[^\w\s] ?|[A-Z]{3} )?$", span.before) or span.after[:1] == "-")
+    return Figure(span, amount_of(span.text), negative, label, role)
+
+
+def _left_label(layout: Layout, span: Span) -> str:
+    """The nearest words to the left that are more than a currency."""
+    texts = [cell.text for cell in layout.rows[span.cell.row][: span.cell.column]] + [span.before]
+    for text in reversed(texts):
+        if any(not currencies_in(word) for word in re.findall(r"[^\W\d_]{3,}", text)):
+            return text.strip()
+    return ""
+
+
+def _column_heading(layout: Layout, span: Span) -> str:
+    """The heading of a column of amounts belongs to its last one, which sums the others."""
+    under = next(layout.below(span, 1), None)
+    if under and _is_bare_amount(under):
+        return ""
+    topmost = [span, *(cell.whole() for cell in takewhile(_is_bare_amount, layout.above(span, 4)))][-1]
+    return layout.top_label(topmost)
+
+
+def _is_bare_amount(cell: Cell) -> bool:
+    return has_cents(cell.text) and bool(AMOUNT.fullmatch(cell.text.lstrip("-")))
+
+
+def _role(label: str) -> Role:
+    folded = fold(label)
+    if len(folded.split()) > _LONGEST_LABEL:
+        return "none"
+    return next((role for role, pattern in _ROLES if pattern.search(folded)), "none")

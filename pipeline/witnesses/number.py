@@ -1,0 +1,80 @@
+"""The document's own number."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline.amounts import AMOUNT, has_cents
+from pipeline.dates import DATE, readings
+from pipeline.layout import Layout, Span
+from pipeline.text import any_word, fold
+from pipeline.witnesses.candidates import LEGIBLE, Candidate, ranked
+
+NUMBER_WORD = r"(?:number|nummer|numero|num|nr|no|n°|n|id|c)(?![a-z])|#"
+
+# Capitals may stand apart ("RE 2026-17"), unless they are the label.
+IDENTIFIER = re.compile(
+    r"(?<![\w/$€£-])(?:(?!N[OR] |ID |INV )[A-Z]{1,3} (?=\d))?(?:[A-Za-z][A-Za-z_/-]*)?\d(?:[\w/-]|\.(?=\w))*(?<![/-])"
+    r"(?: ?/ ?\d+(?![\w.,/-])| \d{3,}(?![\w.,/-]))*"
+)
+_DOCUMENT = "document|documento|doc|beleg|bon|inv|slip"
+_ANOTHERS = any_word(
+    "original|previous|related|against|ref|reference|associee|origine|ursprung\\w*|zur?|your|ihre?|votre|uw|"
+    "date|datum|total|amount|address"
+)
+_END = r"[\s.:#>—–)-]*$"
+
+
+def number_candidates(layout: Layout, titles: str) -> list[Candidate]:
+    """`titles` is the pattern of what this kind of document calls itself."""
+    return ranked(_sightings(layout, titles))
+
+
+def _sightings(layout: Layout, titles: str) -> Iterator[Candidate]:
+    own, number = f"(?<![a-z])(?:{titles})s?", f"(?:{NUMBER_WORD})"
+    labels = [
+        (re.compile(rf"{own}[\s.-]*(?:\(\d+\) )?{number}(?:\W+datum)?{_END}"), 4.0),
+        (re.compile(rf"(?<![a-z]){number}\W*(?:de |di |de la |of )?{own}{_END}"), 4.0),
+        (re.compile(rf"(?<![a-z])(?:(?:{_DOCUMENT})[\s.-]*{number}|{number}\W*(?:de )?(?:{_DOCUMENT})){_END}"), 3.0),
+        (re.compile(rf"^\W*(?:\S+ ){{0,2}}{own}{_END}"), 3.0),
+        (re.compile(rf"^\W*(?:number|nummer|numero|nr|no|n°|#){_END}"), 2.0),
+    ]
+    found = [span for span in layout.find(IDENTIFIER) if _could_be_a_number(span)]
+    labelled = [candidate for span in found if (candidate := _labelled(layout, span, labels, own))]
+    values = {candidate.value for candidate in labelled}
+    yield from labelled
+    spans = {candidate.span for candidate in labelled}
+    for span in found:
+        if span.text in values and span not in spans and len(span.text) > 3:
+            yield Candidate(span, span.text, {"printed again": 0.5}, legible=span.confidence >= LEGIBLE)
+
+
+def _labelled(layout: Layout, span: Span, labels: list[tuple[re.Pattern[str], float]], own: str) -> Candidate | None:
+    beside = span.before
+    if not re.search(r"[^\W_]", beside) and span.cell.column:
+        earlier = [cell.text for cell in layout.rows[span.cell.row][: span.cell.column]]
+        beside = " ".join([*earlier[-1 if re.search(r"\w", earlier[-1]) else -2 :], beside])
+    over = layout.top_label(span)
+    # Under a bare title stands the sender's street as often as the number.
+    over = over if len(span.after) < 3 else ""
+    for label in (beside, span.before, over, f"{over} {span.before}"):
+        folded = fold(label)
+        for pattern, weight in labels:
+            if (match := pattern.search(folded)) and not _ANOTHERS.search(
+                " ".join(folded[: match.start()].split()[-2:])
+            ):
+                # "No. 12, Mill Lane" is a house.
+                if weight < 3 and re.match(r",| \w", span.after) and not re.search(r"[-/A-Z]|\d{4}", span.text):
+                    return None
+                support = {"labelled as the number": weight}
+                if weight < 3 and any(re.search(own, fold(line)) for line in layout.lines[: span.cell.row + 1][-3:]):
+                    support["under the title"] = 1.0
+                return Candidate(span, span.text, support, label, span.confidence >= LEGIBLE)
+    return None
+
+
+def _could_be_a_number(span: Span) -> bool:
+    for date in DATE.finditer(span.cell.text):
+        if date.start() <= span.start < date.end() and readings(date[0]) and span.end <= date.end():
+            return False
+    amount = AMOUNT.match(span.cell.text, span.start)
+    return len(span.text) <= 40 and not (amount and has_cents(amount[0]) and amount.end() >= span.end)

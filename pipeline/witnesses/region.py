@@ -1,0 +1,45 @@
+"""Where a document comes from, as far as that settles date order and the meaning of a dollar sign."""
+
+import re
+
+from pipeline.amounts import COMMON_CURRENCIES, currencies_in
+from pipeline.dates import DATE, Order, order_shown_by
+from pipeline.layout import Layout
+from pipeline.text import any_word
+
+_STATES = (
+    "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
+)
+_UNITED_STATES = re.compile(rf"[a-zA-Z],? +(?:{_STATES}),? +\d{{5}}\b|(?i:\bunited states\b)|\bU\.?S\.?A\b")
+_OTHER_DOLLARS = {
+    "CAD": re.compile(r"(?i:\bcanada\b)|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|\b[HQP]ST\b"),
+    "AUD": re.compile(r"(?i:\baustralia\b)|\bABN\b|\b(?:NSW|VIC|QLD|TAS|ACT),? \d{4}\b"),
+    "NZD": re.compile(r"(?i:\bnew zealand\b)"),
+    "SGD": re.compile(r"(?i:\bsingapore\b)"),
+    "HKD": re.compile(r"(?i:\bhong kong\b)"),
+    "MXN": re.compile(r"(?i:(?<!new )\bm[eé]xico\b)"),
+}
+# Words and postcodes that no American document has.
+_ABROAD = any_word(
+    "vat|gst|iban|mwst|ust|tva|iva|btw|dph|rechnung|datum|facture|factura|fattura|factuur|fecha|united kingdom|"
+    r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}"
+)
+_MONTH_FIRST_CURRENCIES = {"USD", "$", "CAD", "PHP", "¥", "JPY", "CNY"}
+
+
+def dollars_by_address(layout: Layout) -> set[str]:
+    found = {code for code, pattern in _OTHER_DOLLARS.items() if pattern.search(layout.text)}
+    return found | ({"USD"} if _UNITED_STATES.search(layout.text) else set())
+
+
+def date_order(layout: Layout) -> Order | None:
+    """The order of day and month, if all the evidence points one way."""
+    shown = {order for span in layout.find(DATE) if (order := order_shown_by(span.text))}
+    if shown:
+        return shown.pop() if len(shown) == 1 else None
+    dollars = dollars_by_address(layout)
+    currencies = set(currencies_in(layout.text)) & COMMON_CURRENCIES
+    abroad = bool(_ABROAD.search(layout.folded) or currencies - _MONTH_FIRST_CURRENCIES or dollars - {"USD", "CAD"})
+    if "CAD" in dollars or abroad == ("USD" in dollars):
+        return None
+    return "day-first" if abroad else "month-first"
