@@ -1,0 +1,62 @@
+"""What the worker needs from any mailbox."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from email.message import EmailMessage
+from typing import Literal, Protocol
+
+# Where the mailbox keeps a mail. "sent" means sent and not also delivered here.
+Place = Literal["inbox", "sent", "draft", "spam", "trash"]
+Mark = Literal["seen", "filed", "review"]
+
+
+@dataclass(frozen=True)
+class Fetched:
+    raw: bytes
+    arrived: datetime
+    thread: str | None = None
+    place: Place = "inbox"
+
+
+@dataclass(frozen=True)
+class Sent:
+    id: str
+    thread: str | None = None
+
+
+class MailboxError(Exception):
+    """The mailbox cannot be used just now. After a send, the mail may have gone out all the same."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class SendRefused(MailboxError):
+    """This mail was not sent, and would be refused again."""
+
+
+class Mailbox(Protocol):
+    # Whether anything that arrives was put there by the user, so that its sender need not be known.
+    is_private: bool
+    replaces_message_id: bool
+
+    def address(self) -> str: ...
+
+    def list_ids(self, *, sweep: bool, threads: Collection[str] = ()) -> list[str]:
+        """Mail that may be new, roughly newest first. A sweep lists marked mail too.
+
+        Mail in `threads` is listed even if the user's own filter leaves it out.
+        """
+
+    def fetch(self, mail_id: str) -> Fetched | None:
+        """None if the mail is gone."""
+
+    def mark(self, mail_ids: Sequence[str], mark: Mark) -> None: ...
+
+    def send(self, message: EmailMessage, thread: str | None) -> Sent:
+        """Never repeats a request that may have got through."""
+
+    def sent_ids(self) -> Iterator[str]:
+        """Sent mail, roughly newest first, with no search index in between."""
