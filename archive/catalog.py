@@ -1,0 +1,231 @@
+"""The SQLite catalog: an index of the audit log that can always be made again."""
+
+import contextlib
+import sqlite3
+import unicodedata
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter
+
+from archive.errors import ArchiveError
+from archive.records import Change, Document, Letter, MailRecord, Status
+from pipeline.companies import company_key
+from pipeline.text import squeeze
+
+SCHEMA_VERSION = 1
+_LOCK_WAIT_SECONDS = 120
+_Record = TypeVar("_Record", Document, MailRecord, Letter)
+_TABLES = {Document: "documents", MailRecord: "mails", Letter: "letters"}
+_JSON: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in _TABLES}
+
+# A duplicate is as filed, or as much in review, as the document that it repeats.
+_UPDATE_MARK = """
+    UPDATE mails SET mark = (
+        SELECT CASE
+            WHEN max(coalesce(original.status, part.status) = 'parked') THEN 'review'
+            WHEN max(part.status = 'pending') THEN 'seen'
+            WHEN max(coalesce(original.status, part.status) = 'filed') THEN 'filed'
+            ELSE 'seen' END
+        FROM documents AS part
+        LEFT JOIN documents AS original ON original.id = part.duplicate_of AND part.status = 'duplicate'
+        WHERE part.mail_id = mails.id)
+    WHERE id = ? AND origin = 'mailbox'
+"""
+
+
+class Catalog:
+    """One connection, for one thread at a time."""
+
+    def __init__(self, path: Path) -> None:
+        path.touch(0o600)
+        self._db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            self._db.execute("PRAGMA journal_mode = WAL")
+            # The log is what must survive a power cut. The catalog catches up from it.
+            self._db.execute("PRAGMA synchronous = NORMAL")
+            if self._value("PRAGMA user_version") != SCHEMA_VERSION:
+                self._create(path)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise ArchiveError(f"{path} is damaged. Delete it: it is made again from the audit log.") from error
+
+    def _create(self, path: Path) -> None:
+        with self.transaction():
+            version = self._value("PRAGMA user_version")
+            if version > SCHEMA_VERSION:
+                raise ArchiveError(f"{path} was written by a newer Postroom. Upgrade this one.")
+            if version == 0:
+                for statement in files("archive").joinpath("schema.sql").read_text().split(";\n"):
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Also the lock that keeps every other writer, in any process, out of the home folder."""
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def apply(self, change: Change) -> None:
+        for mail in change.mails:
+            self._put(mail, state=mail.state, origin=mail.origin)
+        for document in change.documents:
+            self._put(
+                document,
+                sha256=document.sha256,
+                status=document.status,
+                mail_id=document.mail_id,
+                duplicate_of=document.duplicate_of,
+                path_key=document.path and _path_key(document.path),
+                attempts=0,
+                **_keys(document),
+            )
+        for letter in change.letters:
+            names = ("state", "document_id", "token", "message_id", "thread")
+            self._put(letter, **{name: getattr(letter, name) for name in names})
+        self._db.executemany("INSERT OR IGNORE INTO admitted_senders VALUES (?)", zip(change.admitted_senders))
+        repeats = [repeat for document in change.documents for repeat in self.duplicates_of(document.id)]
+        touched = {mail.id for mail in change.mails} | {document.mail_id for document in (*change.documents, *repeats)}
+        self._db.executemany(_UPDATE_MARK, zip(touched))
+
+    # Documents
+
+    def document(self, document_id: str) -> Document | None:
+        return next(self._select(Document, "id = ?", document_id), None)
+
+    def documents(self, status: Status | None = None) -> Iterator[Document]:
+        return self._select(Document, "status = ?", status) if status else self._select(Document, "1")
+
+    def documents_starting(self, prefix: str) -> list[Document]:
+        return list(self._select(Document, "id >= ? AND id < ?", prefix, f"{prefix}~"))
+
+    def documents_of(self, mail_id: str) -> list[Document]:
+        return list(self._select(Document, "mail_id = ?", mail_id))
+
+    def duplicates_of(self, document_id: str) -> list[Document]:
+        return list(self._select(Document, "duplicate_of = ? AND +status = 'duplicate'", document_id))
+
+    def pending_ids(self) -> list[str]:
+        """Oldest first, but those that failed before go behind the rest."""
+        return self._column("SELECT id FROM documents WHERE status = 'pending' ORDER BY attempts, rowid")
+
+    def with_same_bytes(self, document: Document) -> Document | None:
+        return next(self._live(document, "sha256 = ?", document.sha256), None)
+
+    def with_same_number_or_date(self, document: Document) -> list[Document]:
+        issuer, number, date = _keys(document).values()
+        by_number = self._live(document, "issuer_key = ? AND number_key = ?", issuer, number)
+        return [*by_number, *self._live(document, "issuer_key = ? AND date = ?", issuer, date)]
+
+    def is_path_taken(self, path: str) -> bool:
+        return bool(self._value("SELECT count(*) FROM documents WHERE path_key = ?", _path_key(path)))
+
+    def attempts(self, document_id: str) -> tuple[int, str | None]:
+        """How often work on it began and did not end well, and why it last failed."""
+        count, failure = self._db.execute(
+            "SELECT attempts, last_failure FROM documents WHERE id = ?", [document_id]
+        ).fetchone()
+        return count, failure
+
+    def set_attempts(self, document_id: str, count: int, failure: str | None) -> None:
+        self._db.execute(
+            "UPDATE documents SET attempts = ?, last_failure = ? WHERE id = ?", [count, failure, document_id]
+        )
+
+    # Mails
+
+    def mail(self, mail_id: str | None) -> MailRecord | None:
+        return next(self._select(MailRecord, "id = ?", mail_id), None)
+
+    def has_mail(self, mail_id: str) -> bool:
+        return bool(self._value("SELECT count(*) FROM mails WHERE id = ?", mail_id))
+
+    def mails(self, state: str | None = None) -> Iterator[MailRecord]:
+        return self._select(MailRecord, "state = ?", state) if state else self._select(MailRecord, "state != 'own'")
+
+    def marks_due(self) -> dict[Literal["seen", "filed", "review"], list[str]]:
+        due: dict[Any, list[str]] = {}
+        for mark, mail_id in self._db.execute("SELECT mark, id FROM mails WHERE mark IS NOT marked").fetchall():
+            due.setdefault(mark, []).append(mail_id)
+        return due
+
+    def set_marked(self, mail_ids: Iterable[str], mark: str) -> None:
+        with self.transaction():
+            self._db.executemany("UPDATE mails SET marked = ? WHERE id = ?", ((mark, mail_id) for mail_id in mail_ids))
+
+    def is_admitted(self, address: str) -> bool:
+        return bool(self._value("SELECT count(*) FROM admitted_senders WHERE address = ?", address))
+
+    # Letters
+
+    def letters(
+        self, column: Literal["id", "document_id", "token", "message_id", "thread"], value: str | None
+    ) -> list[Letter]:
+        return list(self._select(Letter, f"{column} = ?", value))
+
+    def unsent_letters(self) -> list[Letter]:
+        return list(self._select(Letter, "state IN ('queued', 'sending')"))
+
+    def letters_about_parked(self) -> list[Letter]:
+        return list(self._select(Letter, "document_id IN (SELECT id FROM documents WHERE status = 'parked')"))
+
+    # Counts and notes
+
+    def document_counts(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT status, count(*) FROM documents GROUP BY status"))
+
+    def mail_counts(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT state, count(*) FROM mails WHERE state != 'own' GROUP BY state"))
+
+    def notes(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT name, value FROM notes"))
+
+    def set_note(self, name: str, value: str | None) -> None:
+        if value is None:
+            self._db.execute("DELETE FROM notes WHERE name = ?", [name])
+        else:
+            self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", [name, value])
+
+    def _live(self, other_than: Document, where: str, *values: object) -> Iterator[Document]:
+        # The + keeps SQLite off the status index, which holds nearly every document.
+        return self._select(Document, f"{where} AND +status IN ('filed', 'parked') AND id != ?", *values, other_than.id)
+
+    def _select(self, kind: type[_Record], where: str, *values: object) -> Iterator[_Record]:
+        rows = self._db.execute(f"SELECT record FROM {_TABLES[kind]} WHERE {where} ORDER BY rowid", values)
+        return (_JSON[kind].validate_json(record) for (record,) in rows.fetchall())
+
+    def _put(self, record: Document | MailRecord | Letter, **columns: object) -> None:
+        columns |= {"id": record.id, "record": _JSON[type(record)].dump_json(record).decode()}
+        updates = ", ".join(f"{name} = excluded.{name}" for name in columns)
+        self._db.execute(
+            f"INSERT INTO {_TABLES[type(record)]} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
+            f"ON CONFLICT (id) DO UPDATE SET {updates}",
+            list(columns.values()),
+        )
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [value for (value,) in self._db.execute(query, values).fetchall()]
+
+    def _value(self, query: str, *values: object) -> Any:
+        return self._column(query, *values)[0]
+
+
+def _keys(document: Document) -> dict[str, str | None]:
+    fields = document.fields
+    return {
+        "issuer_key": fields.issuer and company_key(fields.issuer),
+        "number_key": fields.number and squeeze(fields.number),
+        "date": fields.date.isoformat() if fields.date else None,
+    }
+
+
+def _path_key(path: str) -> str:
+    """macOS and Windows take names that differ only in case for the same file."""
+    return unicodedata.normalize("NFC", path).casefold()

@@ -1,0 +1,76 @@
+"""Where a document goes. Its text can name a folder or a file, and never anything more."""
+
+import re
+import string
+import unicodedata
+from pathlib import PurePosixPath
+
+from pathvalidate import sanitize_filename
+
+from archive.records import Document
+from ocr.media import suffixes
+
+DEFAULT_TEMPLATE = "{folder}/{year}/{issuer}/{date} {issuer} {number}"
+PLACEHOLDERS = ("folder", "category", "year", "month", "date", "issuer", "number", "total", "currency", "name", "id")
+
+TEXT, WORDS, RECEIPT = ".txt", ".json", ".receipt.json"
+# What is added to an original's name to get each of its files, itself first.
+COMPANIONS = ("", TEXT, WORDS, RECEIPT)
+
+_MOST_VALUE_BYTES, _MOST_NAME_BYTES = 70, 180
+
+
+def check_template(template: str) -> str:
+    for _, name, style, conversion in string.Formatter().parse(template):
+        if name is not None and (name not in PLACEHOLDERS or style or conversion):
+            raise ValueError(f"{{{name}}} is not one of the plain placeholders {', '.join(PLACEHOLDERS)}")
+    if any(part.strip() in ("", ".", "..") for part in template.split("/")):
+        raise ValueError(
+            "the path must be inside the archive folder and end in a file name, like {year}/{issuer}/{date}"
+        )
+    return template
+
+
+def default_folder(category: str) -> str:
+    words = category.replace("_", " ").capitalize()
+    return words if category == "other" or words.endswith("s") else f"{words}s"
+
+
+def safe_name(text: str, most_bytes: int = _MOST_NAME_BYTES) -> str:
+    """One part of a path that is valid, visible and no command-line option on Linux, macOS and Windows."""
+    text = "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", text).split())))
+    text = re.sub(r"[/\\:]", "-", text).encode()[:most_bytes].decode(errors="ignore")
+    cleaned = re.sub(r'[<>"|?*]', "", text).lstrip(" .-~").rstrip(" .")
+    return sanitize_filename(" ".join(cleaned.split()), platform="universal") if cleaned else ""
+
+
+def held_path(document_id: str, name: str, content: bytes) -> str:
+    """Where a document stays for as long as it is not filed."""
+    given, fitting = PurePosixPath(safe_name(name, 1000)), suffixes(content)
+    suffix = given.suffix.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,8}", given.suffix) else ""
+    stem = given.stem if suffix else given.name
+    if fitting and suffix not in fitting:
+        suffix = fitting[0]
+    return f"held/{document_id}/{safe_name(stem, 100) or 'document'}{suffix or '.bin'}"
+
+
+def filed_stem(document: Document, template: str, folder: str) -> str:
+    """The path in the archive, without a suffix."""
+    fields, name = document.fields, PurePosixPath(document.path or document.name).stem
+    values = {
+        "folder": folder,
+        "category": document.category,
+        "year": fields.date.year if fields.date else "Undated",
+        "month": f"{fields.date.month:02}" if fields.date else "Undated",
+        "date": fields.date,
+        "issuer": safe_name(fields.issuer or "") or "Unknown",
+        # With little else to go by, the name that it came with is the best one.
+        "number": fields.number or ("" if fields.date and fields.issuer else name),
+        "total": fields.total,
+        "currency": fields.currency,
+        "name": name,
+        "id": document.id,
+    }
+    safe = {key: safe_name("" if value is None else str(value), _MOST_VALUE_BYTES) for key, value in values.items()}
+    parts = [safe_name(part.format_map(safe)) or "Unknown" for part in template.split("/")]
+    return "/".join(["archive", *["Outgoing"] * (document.direction == "outgoing"), *parts])

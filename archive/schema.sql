@@ -1,0 +1,55 @@
+-- Version 1. Each `record` is the JSON of a class in records.py; the other columns are there to find it.
+
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY,
+    sha256 TEXT NOT NULL,
+    status TEXT NOT NULL,
+    mail_id TEXT,
+    duplicate_of TEXT,
+    path_key TEXT,
+    issuer_key TEXT,
+    number_key TEXT,
+    date TEXT,
+    record TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    last_failure TEXT
+);
+CREATE INDEX documents_by_sha256 ON documents (sha256);
+CREATE INDEX documents_by_status ON documents (status);
+CREATE INDEX documents_by_mail ON documents (mail_id);
+CREATE INDEX documents_by_original ON documents (duplicate_of);
+CREATE INDEX documents_by_path ON documents (path_key);
+CREATE INDEX documents_by_number ON documents (issuer_key, number_key);
+CREATE INDEX documents_by_date ON documents (issuer_key, date);
+
+-- `mark` is the label that a mail should have, and `marked` the one that it was given.
+CREATE TABLE mails (
+    id TEXT PRIMARY KEY,
+    state TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    record TEXT NOT NULL,
+    mark TEXT,
+    marked TEXT
+);
+CREATE INDEX mails_by_state ON mails (state);
+CREATE INDEX mails_to_mark ON mails (mark) WHERE mark IS NOT marked;
+
+CREATE TABLE letters (
+    id TEXT PRIMARY KEY,
+    state TEXT NOT NULL,
+    document_id TEXT NOT NULL,
+    token TEXT NOT NULL,
+    message_id TEXT NOT NULL,
+    thread TEXT,
+    record TEXT NOT NULL
+);
+CREATE INDEX letters_by_state ON letters (state);
+CREATE INDEX letters_by_document ON letters (document_id);
+CREATE INDEX letters_by_token ON letters (token);
+CREATE INDEX letters_by_message_id ON letters (message_id);
+CREATE INDEX letters_by_thread ON letters (thread);
+
+CREATE TABLE admitted_senders (address TEXT PRIMARY KEY);
+
+-- How far the log has been applied, and the worker's notes to itself.
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -1,0 +1,130 @@
+"""The one place that commits.
+
+A change is first appended to the audit log, then carried out: files are moved and the catalog is updated.
+Whoever takes the lock next finishes what a crash left half done.
+"""
+
+import contextlib
+import hashlib
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from archive import files
+from archive.audit import AuditLog, Position
+from archive.catalog import Catalog
+from archive.errors import ArchiveError
+from archive.naming import COMPANIONS, RECEIPT, TEXT, WORDS, held_path
+from archive.records import Change, Document, Move
+from ocr.sidecar import Sidecar
+from pipeline.decision import Decision
+from pipeline.receipt import Receipt
+
+
+class Store:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.catalog = Catalog(home / "catalog.sqlite")
+        self._log = AuditLog(home / "audit.jsonl")
+        self._locked = False
+        if self._position().offset != self._log.size():
+            with self.lock():
+                pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.catalog.close()
+
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """Hold this from looking at the catalog to committing what follows from it."""
+        if self._locked:
+            yield
+            return
+        with self.catalog.transaction():
+            self._locked = True
+            try:
+                self._catch_up()
+                yield
+            finally:
+                self._locked = False
+
+    def commit(self, change: Change) -> None:
+        with self.lock():
+            self._log.append(change, self._position())
+            self._catch_up()
+
+    def keep_mail(self, mail_id: str, arrived: datetime, raw: bytes) -> str:
+        name = hashlib.sha256(mail_id.encode() + raw).hexdigest()[:20]
+        path = f"mail/{arrived:%Y-%m}/{name}.eml"
+        files.write_new(self.home / path, raw)
+        return path
+
+    def keep_original(self, document: Document, content: bytes) -> Document:
+        path = held_path(document.id, document.name, content)
+        files.write_new(self.home / path, content)
+        return replace(document, path=path)
+
+    def keep_sidecars(self, document: Document, sidecar: Sidecar) -> None:
+        files.write_over(self._file(document, TEXT), sidecar.text.encode())
+        files.write_over(self._file(document, WORDS), sidecar.to_json())
+
+    def keep_receipt(self, document: Document, decision: Decision | None = None) -> None:
+        """Write the receipt of a new decision, or bring the existing one up to date with the document."""
+        receipt = (None if decision else self.receipt(document)) or Receipt.of(
+            decision or Decision(), document_id=document.id, name=document.name, sha256=document.sha256
+        )
+        shared = {name: getattr(document, name) for name in ("reasons", "decided_by", "category", "fields", "reviews")}
+        files.write_over(self._file(document, RECEIPT), replace(receipt, outcome=document.status, **shared).to_json())
+
+    def original(self, document: Document) -> bytes:
+        return self._file(document).read_bytes()
+
+    def has_original(self, document: Document) -> bool:
+        return document.path is not None and self._file(document).is_file()
+
+    def receipt(self, document: Document) -> Receipt | None:
+        try:
+            return Receipt.from_json(self._file(document, RECEIPT).read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValueError as error:
+            raise ArchiveError(f"{self._file(document, RECEIPT)} is damaged. Restore it or delete it.") from error
+
+    def plan_move(self, document: Document, stem: str) -> Move:
+        """Find the first free name. Call this under the lock, and commit the move before leaving it."""
+        source = str(document.path)
+        names = (f"{stem}{f' ({n})' if n > 1 else ''}{PurePosixPath(source).suffix}" for n in itertools.count(1))
+        target = next(name for name in names if self._is_free(name))
+        # Better to find out now that the archive cannot be written than after the log says it was.
+        files.check_writable((self.home / target).parent)
+        return Move(source, target)
+
+    def _is_free(self, path: str) -> bool:
+        on_disk = any((self.home / (path + suffix)).exists() for suffix in COMPANIONS)
+        return not on_disk and not self.catalog.is_path_taken(path)
+
+    def _file(self, document: Document, suffix: str = "") -> Path:
+        return self.home / f"{document.path}{suffix}"
+
+    def _position(self) -> Position:
+        offset, _, head = self.catalog.notes().get("log", "0 ").partition(" ")
+        return Position(int(offset), head)
+
+    def _catch_up(self) -> None:
+        for change, position in self._log.read(self._position()):
+            for move in change.moves:
+                self._move(move)
+            self.catalog.apply(change)
+            self.catalog.set_note("log", f"{position.offset} {position.head}")
+
+    def _move(self, move: Move) -> None:
+        for suffix in COMPANIONS:
+            files.move(self.home / (move.source + suffix), self.home / (move.target + suffix))
+        with contextlib.suppress(OSError):
+            (self.home / move.source).parent.rmdir()
