@@ -1,0 +1,67 @@
+"""Turning what arrives into records: a stored mail, and a pending document for each of its files."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from archive.records import Change, Document, MailRecord
+from archive.store import Store
+from intake.authentication import authentication_of
+from intake.automatic import is_automatic, is_report
+from intake.mail import Mail
+from intake.parts import Part, parts_of
+
+
+def store_mail(record: MailRecord, raw: bytes, store: Store) -> MailRecord:
+    record = replace(record, path=store.keep_mail(record.id, record.arrived, raw))
+    store.commit(Change(action="mail stored", mails=(record,)))
+    return record
+
+
+def described(record: MailRecord, mail: Mail) -> MailRecord:
+    references = (*mail.references[-9:], mail.message_id) if mail.message_id else ()
+    return replace(
+        record, sender=mail.sender, subject=mail.subject, references=references, authentication=authentication_of(mail)
+    )
+
+
+def files_in(mail: Mail) -> tuple[list[Part], str]:
+    """The mail's files, and the reason to record if none of them is a document."""
+    if is_report(mail):
+        return [], "It is a bounce or a delivery report."
+    return parts_of(mail), "It is automatic mail with no document." if is_automatic(
+        mail
+    ) else "No document is attached."
+
+
+def opened(record: MailRecord, parts: Sequence[Part], reason_if_empty: str, store: Store) -> Change:
+    documents = tuple(admit(part, f"{record.id} {at}", record.id, store) for at, part in enumerate(parts))
+    if any(document.status == "pending" for document in documents):
+        return Change(action="mail opened", mails=(replace(record, state="opened"),), documents=documents)
+    record = replace(record, state="ignored", reason=reason_if_empty)
+    return Change(action="mail ignored", mails=(record,), documents=documents)
+
+
+def admit(part: Part, seed: str, mail_id: str | None, store: Store) -> Document:
+    document = new_document(part, seed, mail_id)
+    return document if part.decoration else store.keep_original(document, part.content)
+
+
+def new_document(part: Part, seed: str, mail_id: str | None = None) -> Document:
+    """The ID follows from the seed and the bytes, so that a step repeated after a crash finds its own files again."""
+    sha256 = hashlib.sha256(part.content).hexdigest()
+    return Document(
+        id=hashlib.sha256(f"{seed} {sha256}".encode()).hexdigest()[:12],
+        name=part.name,
+        sha256=sha256,
+        status="ignored" if part.decoration else "pending",
+        reasons=(part.decoration,) if part.decoration else (),
+        received_at=datetime.now(UTC),
+        mail_id=mail_id,
+    )
+
+
+def as_unreadable(raw: bytes) -> Part:
+    """A mail that cannot be taken apart is itself put before a reviewer."""
+    return Part("mail that could not be opened.eml", raw)

@@ -1,0 +1,44 @@
+"""The command line. Each command imports what it needs when it runs, which keeps the light ones quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from postroom.commands import looking, setting_up, working
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+for command in (setting_up.demo, setting_up.setup, setting_up.init, setting_up.login, setting_up.doctor):
+    app.command()(command)
+app.command()(working.run)
+app.command()(working.ingest)
+app.command()(working.review)
+app.command("list")(looking.list_documents)
+app.command()(looking.show)
+app.command()(looking.status)
+
+
+@app.callback()
+def choose_home(
+    context: typer.Context,
+    home: Annotated[
+        Path, typer.Option(envvar="POSTROOM_HOME", metavar="DIR", help="The folder of settings, archive and state.")
+    ] = Path("~/Postroom"),
+) -> None:
+    """File the documents in a mailbox with a local model, and ask by email when in doubt."""
+    context.obj = home.expanduser().absolute()
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from postroom.console import say
+        from postroom.errors import OUTAGES, UserError
+
+        if not isinstance(error, (UserError, *OUTAGES)):
+            raise
+        say(f"Error: {error}", style="red")
+        sys.exit(1)

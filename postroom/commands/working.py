@@ -1,0 +1,125 @@
+import contextlib
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from postroom.commands.options import DocumentId, Json
+
+_Item = TypeVar("_Item")
+
+
+def run(
+    context: typer.Context,
+    once: Annotated[bool, typer.Option("--once", help="Return when nothing is left to do.")] = False,
+) -> None:
+    """Run the worker: fetch mail, file documents, ask questions and apply answers."""
+    from postroom.analyst import open_analyst
+    from postroom.console import start_logging
+    from postroom.settings import load_initialised
+    from postroom.stopping import Stop
+    from postroom.worker import open_worker
+
+    settings, stop = load_initialised(context.obj), Stop()
+    start_logging(logging.INFO)
+    with stop.on_signals(), open_analyst(settings) as analyst, open_worker(context.obj, analyst, stop) as worker:
+        if not once:
+            worker.run_forever()
+        elif not worker.run_once() and not stop.is_set():
+            raise typer.Exit(1)
+
+
+def ingest(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Documents, .eml files or folders.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing. Needs no `init`.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Put files through the same pipeline as mail."""
+    from archive.records import Document
+    from archive.store import Store
+    from intake.mailbox import MailboxError
+    from postroom import ingest, views
+    from postroom.analyst import open_analyst
+    from postroom.console import say, start_logging
+    from postroom.errors import OUTAGES, UserError
+    from postroom.processor import Processor
+    from postroom.settings import load_initialised, load_settings
+    from postroom.stopping import Stop, Stopped
+
+    settings = (load_settings if dry_run else load_initialised)(context.obj)
+    files, refused, stop = ingest.expand(paths), [], Stop()
+    start_logging(logging.WARNING)
+
+    @contextlib.contextmanager
+    def going_on_if_refused(file: Path) -> Iterator[None]:
+        try:
+            yield
+        except MailboxError as error:
+            refused.append(file)
+            say(f"Error: {error}", style="red")
+
+    if dry_run:
+        with open_analyst(settings) as analyst:
+            for file in _with_progress(files):
+                with going_on_if_refused(file):
+                    for document in ingest.dry_run(file, analyst):
+                        views.print_document(document, as_json)
+        raise typer.Exit(bool(refused))
+    with Store(context.obj) as store, open_analyst(settings) as analyst:
+        documents: list[Document] = []
+        for file in files:
+            with going_on_if_refused(file):
+                documents += ingest.take_in(file, store)
+        try:
+            with stop.on_signals():
+                for document in _with_progress(documents):
+                    views.print_document(ingest.finish(document, Processor(store, analyst, stop)), as_json)
+        except (*OUTAGES, Stopped) as error:
+            cause = str(error) or "Stopped."
+            raise UserError(f"{cause}\nThe files are stored, and `postroom run --once` will finish them.") from error
+    raise typer.Exit(bool(refused))
+
+
+def review(
+    context: typer.Context,
+    document_id: DocumentId,
+    answer: Annotated[
+        list[str], typer.Argument(metavar="ANSWER", help='ok, reject, or corrections like "total 118.00".')
+    ],
+) -> None:
+    """Answer a question from the terminal."""
+    from archive.store import Store
+    from postroom import letters, settle
+    from postroom.answers import NotUnderstood, parse_answer
+    from postroom.console import show
+    from postroom.errors import UserError
+    from postroom.lookup import find_document
+    from postroom.settings import load_initialised
+
+    settings, typed = load_initialised(context.obj), " ".join(answer)
+    with Store(context.obj) as store, store.lock():
+        document = find_document(store.catalog, document_id)
+        if document.status != "parked":
+            raise UserError(letters.already_settled(document))
+        try:
+            understood = parse_answer(typed, settings.all_categories)
+        except NotUnderstood as error:
+            raise UserError(f'Nothing has changed. {error} Answer ok, reject, or like "total 118.00".') from error
+        change = settle.by_reviewer(document, understood, typed, "terminal", store, settings)
+        store.commit(change)
+    show(letters.outcome(change.documents[0]))
+
+
+def _with_progress(items: Sequence[_Item]) -> Iterator[_Item]:
+    from postroom.console import say
+
+    started = time.monotonic()
+    for done, item in enumerate(items):
+        if len(items) > 1:
+            minutes = (time.monotonic() - started) / max(done, 1) * (len(items) - done) / 60
+            say(f"[{done + 1}/{len(items)}]" + (f" about {minutes:.0f} min left" if minutes >= 1 else ""), style="dim")
+        yield item

@@ -1,0 +1,33 @@
+"""Results go to standard output, and all else to standard error. Nothing printed is ever taken for markup."""
+
+import logging
+
+from rich.console import Console
+
+stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+stderr = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a document could steer the terminal."""
+    return "".join(character for character in text if character.isprintable() or character == "\n")
+
+
+def show(text: str = "", style: str | None = None) -> None:
+    stdout.print(printable(text), style=style)
+
+
+def say(text: str, style: str | None = None) -> None:
+    stderr.print(printable(text), style=style)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record))
+
+
+def start_logging(level: int) -> None:
+    handler = _Handler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
+    logging.getLogger("postroom").setLevel(level)

@@ -1,0 +1,96 @@
+"""Checks of each part, by using it."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from archive.files import check_writable
+from archive.store import Store
+from pipeline.model import Message, ModelFailed, PromptTooLong
+from postroom.analyst import open_analyst, tesseract_for
+from postroom.errors import OUTAGES, UserError
+from postroom.settings import FILE_NAME, Settings, load_initialised, load_settings
+from postroom.stopping import Stop
+from postroom.worker import open_mailbox
+
+_LEAST_FREE_BYTES = 500_000_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    ok: bool
+    text: str
+
+
+def examine(home: Path) -> Iterator[Finding]:
+    set_up = _check(
+        "settings", lambda: f"{home / FILE_NAME}, asking {', '.join(load_initialised(home).review.reviewers)}"
+    )
+    yield set_up
+    try:
+        settings = load_settings(home)
+    except UserError:
+        return
+    yield _check("tesseract", lambda: _tesseract(settings))
+    yield _check("model", lambda: _model(settings))
+    if set_up.ok:
+        yield _check("archive", lambda: _archive(home))
+        yield _check("mailbox", lambda: _mailbox(home, settings))
+        if settings.mailbox.kind == "gmail":
+            yield _check("secrets", lambda: _secrets(home))
+
+
+def _check(part: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(part, True, check())
+    except (UserError, ModelFailed, *OUTAGES) as error:
+        return Finding(part, False, str(error))
+
+
+def _tesseract(settings: Settings) -> str:
+    tesseract = tesseract_for(settings)
+    tesseract.check()
+    return f"{tesseract.command}, with {', '.join(tesseract.languages)}"
+
+
+def _model(settings: Settings) -> str:
+    schema = {"type": "object", "properties": {"ready": {"enum": ["yes"]}}, "required": ["ready"]}
+    with open_analyst(settings) as analyst:
+        identity = analyst.model.identify()
+        try:
+            json.loads(analyst.model.ask([Message("user", "Are you ready? Answer in JSON.")], schema).text)
+        except (ValueError, PromptTooLong) as error:
+            raise UserError(
+                f"{identity.name} does not answer in JSON. Try another: `postroom setup --model NAME`."
+            ) from error
+    return f"{identity.name} ({identity.digest[:12]}) answers"
+
+
+def _archive(home: Path) -> str:
+    check_writable(home / "archive")
+    with Store(home) as store:
+        count = sum(store.catalog.document_counts().values())
+    free = shutil.disk_usage(home / "archive").free
+    if free < _LEAST_FREE_BYTES:
+        raise UserError(f"Only {free // 1_000_000} MB are free for {home / 'archive'}. Make room.")
+    return f"{count} documents, {free // 1_000_000_000} GB free"
+
+
+def _mailbox(home: Path, settings: Settings) -> str:
+    mailbox = open_mailbox(home, settings, Stop())
+    listed = len(mailbox.list_ids(sweep=False))
+    if mailbox.is_private:
+        check_writable(home / "outbox")
+        return f"{home / 'inbox'}, with {listed} files"
+    return f"{mailbox.address()}, with {listed} new mails since {settings.mailbox.since}"
+
+
+def _secrets(home: Path) -> str:
+    for file in (home / "credentials.json", home / "token.json"):
+        if os.name == "posix" and file.exists() and file.stat().st_mode & 0o077:
+            raise UserError(f"Other users can read {file}. Run `chmod 600` on it.")
+    return "readable by you alone"

@@ -1,0 +1,15 @@
+from archive.catalog import Catalog
+from archive.records import Document
+from postroom.errors import UserError
+
+_SHORTEST_PREFIX = 4
+
+
+def find_document(catalog: Catalog, typed: str) -> Document:
+    prefix = typed.strip().lower()
+    found = catalog.documents_starting(prefix) if len(prefix) >= _SHORTEST_PREFIX else []
+    if not found:
+        raise UserError(f"There is no document {typed}. `postroom list` shows the IDs.")
+    if len(found) > 1:
+        raise UserError(f"Several IDs begin with {typed}. Give more of it.")
+    return found[0]

@@ -1,0 +1,65 @@
+"""Records as the command line prints them."""
+
+import json
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from archive.records import Document, MailRecord
+from pipeline.receipt import Receipt
+from postroom.console import printable, show
+from postroom.letters import reading_rows
+
+_PUBLIC = {"id", "name", "sha256", "status", "reasons", "category", "direction", "fields", "path", "model_calls"}
+_PUBLIC_OF_MAIL = {"id", "state", "reason", "path", "arrived", "sender", "subject"}
+_DOCUMENT, _MAIL = TypeAdapter(Document), TypeAdapter(MailRecord)
+
+
+def print_json(value: dict[str, Any]) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def print_document(document: Document, as_json: bool) -> None:
+    if as_json:
+        print_json(_DOCUMENT.dump_python(document, mode="json", include=_PUBLIC))
+        return
+    fields = document.fields
+    known = (document.category, fields.date, fields.issuer, fields.number, fields.total, fields.currency)
+    where = document.path if document.status == "filed" and document.path else document.name
+    lines = [
+        f"{document.id}  {document.status:<9}  {where}",
+        " ".join(str(v) for v in known if v is not None),
+        *document.reasons,
+    ]
+    print(printable(f"\n{' ' * 25}".join(filter(None, lines))), flush=True)
+
+
+def print_mail(mail: MailRecord, as_json: bool) -> None:
+    if as_json:
+        print_json(_MAIL.dump_python(mail, mode="json", include=_PUBLIC_OF_MAIL))
+    else:
+        head = f"{mail.arrived.astimezone():%Y-%m-%d %H:%M}  {mail.state:<7}  {mail.sender}  {mail.subject}"
+        print(printable(f"\n{' ' * 27}".join(filter(None, [head, mail.reason, mail.path]))))
+
+
+def print_details(document: Document, mail: MailRecord | None, receipt: Receipt | None) -> None:
+    rows = [("id", document.id), ("name", document.name), ("status", document.status)]
+    rows += [("because", reason) for reason in document.reasons]
+    rows += [("path", document.path or "(inside its mail)"), ("direction", document.direction), *reading_rows(document)]
+    if mail:
+        rows.append(("mail", f"{mail.sender} {mail.subject!r}, kept as {mail.path}".strip()))
+    if receipt:
+        rows += _receipt_rows(receipt)
+    rows += [("answer", f"{review.answer!r} by {review.by}") for review in document.reviews]
+    for name, value in rows:
+        show(f"{name:<13} {value}")
+
+
+def _receipt_rows(receipt: Receipt) -> list[tuple[str, str]]:
+    rows = [("model", receipt.model.name)] if receipt.model else []
+    calls = {(call.stage, call.attempt): call for call in receipt.calls}
+    for gate in receipt.gates:
+        if call := calls.get((gate.stage, gate.attempt)):
+            rows.append((f"{call.stage} call", f"{' '.join(call.answer.split())} ({call.seconds:.1f} s)"))
+        rows.append((f"{gate.stage} gate", " ".join([f"{gate.decision}.", *gate.reasons])))
+    return rows + [("evidence", f'{name} "{p.text}": {", ".join(p.witnesses)}') for name, p in receipt.evidence.items()]
