@@ -40,11 +40,11 @@ class GmailMailbox:
 
     def list_ids(self, *, sweep: bool, threads: Collection[str] = ()) -> list[str]:
         recent = self._after if sweep else f"{self._after} -label:{LABELS['seen']}"
-        if not self._query:
-            return list(dict.fromkeys(mail["id"] for mail in self._list(q=recent)))
         # The user's query is about documents, and would hide the answers to our questions.
-        replies = [mail for mail in self._list(q=recent) if mail["threadId"] in threads] if threads else []
-        return list(dict.fromkeys(mail["id"] for mail in [*replies, *self._list(q=f"{recent} ({self._query})")]))
+        everything = list(self._list(q=recent)) if threads or not self._query else []
+        wanted = self._list(q=f"{recent} ({self._query})") if self._query else everything
+        replies = [mail for mail in reversed(everything) if mail["threadId"] in threads]
+        return list(dict.fromkeys(mail["id"] for mail in [*replies, *wanted]))
 
     def sent_ids(self) -> Iterator[str]:
         return (mail["id"] for mail in self._list(labelIds=["SENT"]))

@@ -85,8 +85,6 @@ class SignIn:
 
     def _exchange(self, code: str) -> bytes:
         os.environ["OAUTHLIB_RELAX_TOKEN_SCOPE"] = "1"
-        if urlsplit(self._flow.client_config["token_uri"]).hostname in ("127.0.0.1", "localhost", "::1"):
-            os.environ["OAUTHLIB_INSECURE_TRANSPORT"] = "1"
         try:
             token = self._flow.fetch_token(code=code, timeout=60)
         except (OAuth2Error, requests.RequestException) as error:
@@ -118,6 +116,8 @@ def sign_in(credentials_file: Path, port: int = 0) -> Iterator[SignIn]:
         flow = Flow.from_client_config(
             config, [SCOPE], redirect_uri=f"http://127.0.0.1:{server.server_port}/", autogenerate_code_verifier=True
         )
+        if urlsplit(flow.client_config["token_uri"]).hostname in ("127.0.0.1", "localhost", "::1"):
+            os.environ["OAUTHLIB_INSECURE_TRANSPORT"] = "1"
         # Without "consent", a second sign-in gets no refresh token.
         url, state = flow.authorization_url(access_type="offline", prompt="consent")
         try:

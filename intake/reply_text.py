@@ -91,4 +91,4 @@ def _text_of_html(html: str) -> str:
     for tag in soup.find_all(_BLOCKS):
         tag.insert_before("\n")
         tag.insert_after("\n" * (tag.name != "br"))
-    return re.sub(r"\n\s*\n", "\n", soup.get_text())
+    return re.sub(r"\n\s*\n", "\n", soup.get_text().replace("\xa0", " "))

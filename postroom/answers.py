@@ -11,9 +11,12 @@ from pipeline.text import fold
 from pipeline.witnesses.references import is_iban
 
 _LONGEST_ANSWER = 2000
-_ACCEPT = r"ok(ay)?|yes|yep|correct|accept(ed)?|approved?|confirm(ed)?|looks (good|right|fine)|file it|ja|oui|s[ií]|👍"
-_REJECT = r"reject(ed)?( it)?|discard( it)?|not ours|(it'?s a |it is a )?duplicate"
-_FILLER = r"(many )?thanks?( you)?( a lot)?|thx|please|cheers|danke|merci|but|and"
+_ACCEPT = (
+    r"ok(?:ay)?|yes|yep|correct|accept(?:ed)?|approved?|confirm(?:ed)?|looks (?:good|right|fine)|file it|"
+    r"ja|oui|s[ií]|👍"
+)
+_REJECT = r"reject(?:ed)?(?: it)?|discard(?: it)?|not ours|(?:it'?s a |it is a )?duplicate"
+_FILLER = r"(?:many )?thanks?(?: you)?(?: a lot)?|thx|please|cheers|danke|merci|but|and"
 _WORD = re.compile(rf"(?:(?P<accept>{_ACCEPT})|(?P<reject>{_REJECT})|{_FILLER})(?![\w'])[\s,.!;]*", re.IGNORECASE)
 _GREETING = re.compile(r"(hi|hello|hey|dear|hallo)( postroom)?[,.!]?", re.IGNORECASE)
 _CLOSING = re.compile(

@@ -35,11 +35,18 @@ class Courier:
             if not (busy or self._can_download()) or time.monotonic() > deadline:
                 return worked
 
+    @property
+    def is_sending(self) -> bool:
+        return bool(self._store.catalog.unsent_letters())
+
     def _take_turn(self) -> bool:
         busy = self._try("Storing mail", lambda: self._inbox.download(_DOWNLOADS_A_TURN))
         if not self._inbox.has_waiting:
             self.problems.report("Downloading mail", self._inbox.problem)
         busy |= self._try("Opening mail", self._inbox.open_stored)
+        if not self.is_sending:
+            # The letter that seemed to fail may have turned up in a poll.
+            self._paused_until.pop("Sending mail", None)
         busy |= self._try("Sending mail", self._send)
         self._try("Labelling mail", self._label)
         return busy
@@ -49,7 +56,7 @@ class Courier:
 
     def _send(self) -> bool | None:
         sent = self._outbox.send_due(_LETTERS_A_TURN)
-        return None if not sent and self._store.catalog.unsent_letters() else sent
+        return None if not sent and self.is_sending else sent
 
     def _label(self) -> bool:
         for mark, mail_ids in self._store.catalog.marks_due().items():

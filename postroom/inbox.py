@@ -19,7 +19,7 @@ from postroom.settings import Settings
 from postroom.trust import is_insider
 
 _SWEEP_EVERY = timedelta(days=1)
-_FAILURES_IN_AN_OUTAGE = 3
+_FAILURES_IN_AN_OUTAGE = 8
 
 log = logging.getLogger(__name__)
 
@@ -38,17 +38,13 @@ class Inbox:
         catalog, now = self._store.catalog, datetime.now(UTC)
         swept = catalog.notes().get("swept")
         sweep = not self._sweep_began and (not swept or now - datetime.fromisoformat(swept) > _SWEEP_EVERY)
-        asked = (
-            {letter.thread for letter in catalog.letters_about_parked() if letter.thread}
-            if self._settings.mailbox.query
-            else set()
-        )
+        asked = {letter.thread for letter in catalog.letters_about_parked() if letter.thread}
         listed = self._mailbox.list_ids(sweep=sweep, threads=asked)
         if sweep:
             self._sweep_began = now
             self._drafts.clear()
         new = [mail_id for mail_id in dict.fromkeys(listed + self._waiting) if mail_id not in self._drafts]
-        # Newest first, so that an answer does not wait behind a backlog.
+        # What was just listed goes first, so that an answer does not wait behind a backlog.
         self._waiting = sorted(
             (mail_id for mail_id in new if not catalog.has_mail(mail_id)), key=self._failures.__getitem__
         )

@@ -45,15 +45,15 @@ def read_reply(mail: Mail, store: Store) -> Reply:
 
 
 def read_back_message_ids(record: MailRecord, mail: Mail, store: Store, mailbox: Mailbox) -> None:
-    """Gmail replaces the Message-ID of what we send, and may show the old one at first. By a reply, it has settled."""
+    """Gmail replaces the Message-ID of what we send, and may show the old one at first, so we ask only now."""
     catalog = store.catalog
     if not mailbox.replaces_message_id or not mail.parent or catalog.letters("message_id", mail.parent):
         return
     suspects = catalog.letters("thread", record.thread) or catalog.letters_about_parked()[-_MOST_READ_BACK:]
     for letter in reversed(suspects):
-        if letter.sent_id and not letter.message_id_read_back and (sent := mailbox.fetch(letter.sent_id)):
-            message_id = Mail(sent.raw).message_id
-            if message_id and message_id != letter.message_id:
+        if letter.sent_id and not letter.message_id_read_back:
+            readings = (Mail(sent.raw).message_id for _ in range(2) if (sent := mailbox.fetch(letter.sent_id)))
+            if message_id := next((found for found in readings if found != letter.message_id), None):
                 known = replace(letter, message_id=message_id, message_id_read_back=True)
                 store.commit(Change(action="message id read back", letters=(known,)))
             if message_id == mail.parent:

@@ -70,11 +70,9 @@ class Worker:
             progress = self._courier.work()
             progress |= self._process_pending(after_each=self._courier.work)
         for _ in range(_SEND_RETRIES_IN_ONE_RUN):
-            if self._store.catalog.unsent_letters() and not self._stop.wait(
-                max(outbox.DOUBT_SECONDS, courier.PAUSE_SECONDS)
-            ):
+            if self._courier.is_sending and not self._stop.wait(max(outbox.DOUBT_SECONDS, courier.PAUSE_SECONDS)):
                 self._courier.work()
-        return not (self._problems.any or self._courier.problems.any or self._store.catalog.unsent_letters())
+        return not (self._problems.any or self._courier.problems.any or self._courier.is_sending)
 
     def run_forever(self) -> None:
         # One thread, so that no two jobs ever overlap. A late job runs late, rather than not at all.

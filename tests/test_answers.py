@@ -1,0 +1,96 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.categories import DEFAULT_CATEGORIES
+from postroom.answers import Answer, NotUnderstood, parse_answer
+
+
+def parse(text):
+    return parse_answer(text, DEFAULT_CATEGORIES, signed_by="Anna Berg")
+
+
+@pytest.mark.parametrize(
+    "text", ["ok", "OK.", "Yes, thanks!", "Hi,\nok\n\nAnna", "ok\n\nBest regards,\nA. Berg\nAcme Ltd\nVAT GB123456789"]
+)
+def test_acceptance(text):
+    assert parse(text) == Answer("accept")
+
+
+@pytest.mark.parametrize("text", ["reject", "Please reject it, thanks", "not ours"])
+def test_rejection(text):
+    assert parse(text) == Answer("reject")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("total 118.00", {"total": Decimal("118")}),
+        ("Total: 1.234,50 €", {"total": Decimal("1234.50"), "currency": "EUR"}),
+        ("ok but the total is $118", {"total": Decimal("118")}),
+        ("date March 3, 2026", {"date": date(2026, 3, 3)}),
+        ("due date 03.04.2026", {"due_date": date(2026, 4, 3)}),
+        ("supplier Acme, Inc., number 17", {"issuer": "Acme, Inc.", "number": "17"}),
+        ("supplier Total Energies, thanks", {"issuer": "Total Energies"}),
+        ("- number none\n- currency chf", {"number": None, "currency": "CHF"}),
+        ("ok\nThanks,\nAnna\ntotal 5.00", {"total": Decimal("5")}),
+    ],
+)
+def test_corrections(text, expected):
+    assert parse(text) == Answer("accept", None, expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("", "thanks", "no", "not ok", "ok?", "okra", "ok reject", "reject, total 5", "don't reject"),
+        *("total 1.234", "total 118 or so", "total 5, total 6", "date 03/04/2026", "date 30 February 2026"),
+        *(
+            "supplier is wrong",
+            "number is on page 2",
+            "supplier Acme total 118.00",
+            "currency $",
+            "iban DE00123456789012345678",
+        ),
+        *("category poem", "ok\nAnna\nPS the total is off"),
+    ],
+)
+def test_anything_else_is_not_guessed_at(text):
+    with pytest.raises(NotUnderstood):
+        parse(text)
+
+
+WORDS = [
+    "ok",
+    "reject",
+    "total",
+    "date",
+    "supplier",
+    "number",
+    "118.00",
+    "2026-03-31",
+    "Acme",
+    ",",
+    "\n",
+    "is",
+    "€",
+    "-",
+]
+
+
+@given(st.one_of(st.text(), st.lists(st.sampled_from(WORDS)).map(" ".join)))
+def test_an_answer_with_a_doubt_in_front_is_never_acted_on(text):
+    with pytest.raises(NotUnderstood):
+        parse(f"not {text}" if "ours" not in text else "not")
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=6).map(" ".join))
+def test_only_the_word_reject_rejects(text):
+    try:
+        answer = parse(text)
+    except NotUnderstood:
+        return
+    assert (answer.verdict == "reject") == ("reject" in text)

@@ -1,0 +1,80 @@
+"""The real Ollama client, against a loopback server."""
+
+import pytest
+
+from pipeline.model import Message, ModelFailed, ModelUnavailable, PromptTooLong
+from pipeline.ollama_model import OllamaModel
+from tests.ollama_server import OllamaServer
+from tests.servers import HANG_UP, Response
+
+SCHEMA = {"type": "object", "properties": {"a": {"enum": ["b"]}}, "required": ["a"]}
+
+
+def ask(server, **options):
+    return OllamaModel("scripted", lambda: server.url, **options).ask([Message("user", "the document")], SCHEMA)
+
+
+def test_it_forbids_truncation_and_bounds_the_answer(ollama):
+    assert ask(ollama).text == '{"a": "b"}'
+    [request] = ollama.prompts
+    assert (request["truncate"], request["shift"], request["format"]) == (False, False, SCHEMA)
+    assert (request["options"]["temperature"], request["options"]["num_predict"]) == (0, 256)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        Response({"error": "the input length exceeds the context length"}, 400),
+        Response({"message": {"content": "{}"}, "done": True, "prompt_eval_count": 4096}),
+    ],
+)
+def test_a_prompt_is_never_cut_silently(ollama, response):
+    ollama.misbehave = lambda request: response
+    with pytest.raises(PromptTooLong):
+        ask(ollama)
+
+
+@pytest.mark.parametrize(
+    ("ending", "expected"), [({"done": False}, "aborted"), ({"done": True, "done_reason": "length"}, "cut off")]
+)
+def test_an_unfinished_answer_is_recognised(ollama, ending, expected):
+    ollama.misbehave = lambda request: Response({"message": {"content": "{}"}, **ending})
+    assert ask(ollama).ending == expected
+
+
+def test_a_thinking_model_is_asked_where_the_schema_holds(ollama):
+    ollama.capabilities.append("thinking")
+    assert ask(ollama).text == '{"a": "b"}'
+    assert (ollama.paths[-1], ollama.prompts[0]["think"]) == ("/api/generate", False)
+
+
+@pytest.mark.parametrize("fault", [HANG_UP, Response({"error": "runner died"}, 500)])
+def test_a_failure_is_the_documents_only_if_other_prompts_work(ollama, fault):
+    ollama.misbehave = lambda request: fault if "the document" in str(request) else None
+    with pytest.raises(ModelFailed):
+        ask(ollama)
+    ollama.misbehave = lambda request: fault
+    with pytest.raises(ModelUnavailable):
+        ask(ollama)
+
+
+def test_a_hanging_server_times_out(ollama):
+    ollama.may_answer.clear()
+    with pytest.raises(ModelUnavailable):
+        ask(ollama, timeout=0.1)
+
+
+@pytest.mark.parametrize("name", ["big:cloud", "big:120b-cloud", "alias"])
+def test_cloud_models_are_refused(ollama, name):
+    ollama.models += [{"name": "alias:latest", "remote_host": "https://cloud.example"}, {"name": "big:cloud"}]
+    with pytest.raises(ModelUnavailable, match="cloud model"):
+        OllamaModel(name, lambda: ollama.url).identify()
+
+
+def test_documents_go_through_no_proxy_and_follow_no_redirect(ollama, monkeypatch):
+    with OllamaServer() as elsewhere:
+        monkeypatch.setenv("HTTP_PROXY", elsewhere.url)
+        ollama.misbehave = lambda request: Response({}, 307, {"Location": f"{elsewhere.url}/api/chat"})
+        with pytest.raises(ModelUnavailable):
+            ask(ollama)
+        assert elsewhere.paths == []
