@@ -10,10 +10,12 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
+from archive.duplicates import number_key
 from archive.errors import ArchiveError
+from archive.memory import Memory
 from archive.records import Change, Document, Letter, MailRecord, Status
 from pipeline.companies import company_key
-from pipeline.text import squeeze
+from pipeline.suppliers import of_kind
 
 SCHEMA_VERSION = 1
 _LOCK_WAIT_SECONDS = 120
@@ -42,6 +44,7 @@ class Catalog:
     def __init__(self, path: Path) -> None:
         path.touch(0o600)
         self._db = sqlite3.connect(path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        self.memory = Memory(self._db)
         try:
             self._db.execute("PRAGMA journal_mode = WAL")
             # The log is what must survive a power cut. The catalog catches up from it.
@@ -74,8 +77,9 @@ class Catalog:
             yield
 
     def apply(self, change: Change) -> None:
+        self.memory.apply(change)
         for mail in change.mails:
-            self._put(mail, state=mail.state, origin=mail.origin)
+            self._put(mail, state=mail.state, origin=mail.origin, message_id=next(reversed(mail.references), None))
         for document in change.documents:
             self._put(
                 document,
@@ -116,13 +120,17 @@ class Catalog:
         """Oldest first, but those that failed before go behind the rest."""
         return self._column("SELECT id FROM documents WHERE status = 'pending' ORDER BY attempts, rowid")
 
-    def with_same_bytes(self, document: Document) -> Document | None:
-        return next(self._live(document, "sha256 = ?", document.sha256), None)
+    def with_same_bytes(self, document: Document, *statuses: Status) -> list[Document]:
+        found = self._select(
+            Document, "sha256 = ? AND +status != 'duplicate' AND id != ?", document.sha256, document.id
+        )
+        return [other for other in found if other.status in statuses]
 
     def with_same_number_or_date(self, document: Document) -> list[Document]:
-        issuer, number, date = _keys(document).values()
-        by_number = self._live(document, "issuer_key = ? AND number_key = ?", issuer, number)
-        return [*by_number, *self._live(document, "issuer_key = ? AND date = ?", issuer, date)]
+        return [*self._same_issuer_and("number_key", document), *self._same_issuer_and("date", document)]
+
+    def with_same_total(self, document: Document) -> list[Document]:
+        return self._same_issuer_and("total", document)
 
     def is_path_taken(self, path: str) -> bool:
         return bool(self._value("SELECT count(*) FROM documents WHERE path_key = ?", _path_key(path)))
@@ -143,6 +151,9 @@ class Catalog:
 
     def mail(self, mail_id: str | None) -> MailRecord | None:
         return next(self._select(MailRecord, "id = ?", mail_id), None)
+
+    def mail_with_message_id(self, message_id: str | None) -> MailRecord | None:
+        return next(self._select(MailRecord, "message_id = ?", message_id), None)
 
     def has_mail(self, mail_id: str) -> bool:
         return bool(self._value("SELECT count(*) FROM mails WHERE id = ?", mail_id))
@@ -176,6 +187,12 @@ class Catalog:
     def letters_about_parked(self) -> list[Letter]:
         return list(self._select(Letter, "document_id IN (SELECT id FROM documents WHERE status = 'parked')"))
 
+    def threads_in_talk(self) -> set[str]:
+        """Those of open questions, and of the latest letters, to which a late answer may still come."""
+        parked = "document_id IN (SELECT id FROM documents WHERE status = 'parked')"
+        latest = "SELECT * FROM (SELECT thread FROM letters ORDER BY rowid DESC LIMIT 100)"
+        return set(self._column(f"SELECT thread FROM letters WHERE {parked} UNION {latest}")) - {None}
+
     # Counts and notes
 
     def document_counts(self) -> dict[str, int]:
@@ -193,9 +210,13 @@ class Catalog:
         else:
             self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", [name, value])
 
-    def _live(self, other_than: Document, where: str, *values: object) -> Iterator[Document]:
+    def _same_issuer_and(self, column: str, document: Document) -> list[Document]:
+        """Those that are filed or parked, under any of the supplier's names."""
+        keys, supplier = _keys(document), self.memory.named(document.fields.issuer or "")
+        names = {keys["issuer_key"], *(of_kind("name", supplier.marks) if supplier else ())}
         # The + keeps SQLite off the status index, which holds nearly every document.
-        return self._select(Document, f"{where} AND +status IN ('filed', 'parked') AND id != ?", *values, other_than.id)
+        where = f"issuer_key = ? AND {column} = ? AND +status IN ('filed', 'parked') AND id != ?"
+        return [other for name in names for other in self._select(Document, where, name, keys[column], document.id)]
 
     def _select(self, kind: type[_Record], where: str, *values: object) -> Iterator[_Record]:
         rows = self._db.execute(f"SELECT record FROM {_TABLES[kind]} WHERE {where} ORDER BY rowid", values)
@@ -221,7 +242,8 @@ def _keys(document: Document) -> dict[str, str | None]:
     fields = document.fields
     return {
         "issuer_key": fields.issuer and company_key(fields.issuer),
-        "number_key": fields.number and squeeze(fields.number),
+        "number_key": fields.number and number_key(fields.number),
+        "total": None if fields.total is None else f"{fields.total:.2f} {fields.currency}",
         "date": fields.date.isoformat() if fields.date else None,
     }
 

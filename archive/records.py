@@ -6,6 +6,7 @@ from typing import Literal
 
 from pipeline.fields import Fields
 from pipeline.receipt import Review
+from pipeline.suppliers import Supplier
 
 Status = Literal["pending", "filed", "parked", "duplicate", "rejected", "ignored"]
 # "private": a mailbox that only the user can fill.
@@ -27,7 +28,10 @@ class Document:
     model_calls: int = 0
     received_at: datetime
     mail_id: str | None = None
+    # For a parked document, the one that it may repeat.
     duplicate_of: str | None = None
+    # An invoice's payment receipt, or a receipt's invoice.
+    linked_to: str | None = None
     decided_by: str | None = None
     reviews: tuple[Review, ...] = ()
 
@@ -37,7 +41,7 @@ class MailRecord:
     # The mailbox's own ID.
     id: str
     # "opened": its files became documents. "answer": it answered a question. "void": it tried to, without the right.
-    state: Literal["pending", "opened", "answer", "void", "ignored", "own"] = "pending"
+    state: Literal["pending", "opened", "answer", "void", "bounce", "ignored", "own"] = "pending"
     reason: str = ""
     path: str | None = None
     arrived: datetime
@@ -45,6 +49,7 @@ class MailRecord:
     place: Literal["inbox", "sent", "spam", "trash"] = "inbox"
     thread: str | None = None
     sender: str = ""
+    sender_name: str = ""
     subject: str = ""
     # Its thread's Message-IDs, its own last.
     references: tuple[str, ...] = ()
@@ -93,4 +98,6 @@ class Change:
     documents: tuple[Document, ...] = ()
     letters: tuple[Letter, ...] = ()
     admitted_senders: tuple[str, ...] = ()
+    suppliers: tuple[Supplier, ...] = ()
+    forgotten_suppliers: tuple[str, ...] = ()
     moves: tuple[Move, ...] = ()

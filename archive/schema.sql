@@ -1,4 +1,4 @@
--- Version 1. Each `record` is the JSON of a class in records.py; the other columns are there to find it.
+-- Version 1. Each `record` is the JSON of a record in the audit log; the other columns are there to find it.
 
 CREATE TABLE documents (
     id TEXT PRIMARY KEY,
@@ -10,6 +10,7 @@ CREATE TABLE documents (
     issuer_key TEXT,
     number_key TEXT,
     date TEXT,
+    total TEXT,
     record TEXT NOT NULL,
     attempts INTEGER NOT NULL DEFAULT 0,
     last_failure TEXT
@@ -21,17 +22,20 @@ CREATE INDEX documents_by_original ON documents (duplicate_of);
 CREATE INDEX documents_by_path ON documents (path_key);
 CREATE INDEX documents_by_number ON documents (issuer_key, number_key);
 CREATE INDEX documents_by_date ON documents (issuer_key, date);
+CREATE INDEX documents_by_total ON documents (issuer_key, total);
 
 -- `mark` is the label that a mail should have, and `marked` the one that it was given.
 CREATE TABLE mails (
     id TEXT PRIMARY KEY,
     state TEXT NOT NULL,
     origin TEXT NOT NULL,
+    message_id TEXT,
     record TEXT NOT NULL,
     mark TEXT,
     marked TEXT
 );
 CREATE INDEX mails_by_state ON mails (state);
+CREATE INDEX mails_by_message_id ON mails (message_id);
 CREATE INDEX mails_to_mark ON mails (mark) WHERE mark IS NOT marked;
 
 CREATE TABLE letters (
@@ -48,6 +52,10 @@ CREATE INDEX letters_by_document ON letters (document_id);
 CREATE INDEX letters_by_token ON letters (token);
 CREATE INDEX letters_by_message_id ON letters (message_id);
 CREATE INDEX letters_by_thread ON letters (thread);
+
+CREATE TABLE suppliers (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE supplier_marks (mark TEXT NOT NULL, supplier_id TEXT NOT NULL, PRIMARY KEY (mark, supplier_id));
+CREATE INDEX marks_by_supplier ON supplier_marks (supplier_id);
 
 CREATE TABLE admitted_senders (address TEXT PRIMARY KEY);
 

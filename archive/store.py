@@ -16,7 +16,6 @@ from typing import Self
 from archive import files
 from archive.audit import AuditLog, Position
 from archive.catalog import Catalog
-from archive.errors import ArchiveError
 from archive.naming import COMPANIONS, RECEIPT, TEXT, WORDS, held_path
 from archive.records import Change, Document, Move
 from ocr.sidecar import Sidecar
@@ -89,12 +88,18 @@ class Store:
         return document.path is not None and self._file(document).is_file()
 
     def receipt(self, document: Document) -> Receipt | None:
-        try:
+        """None if it is missing or damaged. The log still holds the outcome."""
+        with contextlib.suppress(FileNotFoundError, ValueError):
             return Receipt.from_json(self._file(document, RECEIPT).read_bytes())
-        except FileNotFoundError:
-            return None
-        except ValueError as error:
-            raise ArchiveError(f"{self._file(document, RECEIPT)} is damaged. Restore it or delete it.") from error
+        return None
+
+    def sidecar(self, document: Document) -> Sidecar | None:
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            return Sidecar.from_json(self._file(document, WORDS).read_bytes())
+        return None
+
+    def text(self, document: Document) -> str:
+        return sidecar.text if (sidecar := self.sidecar(document)) else ""
 
     def plan_move(self, document: Document, stem: str) -> Move:
         """Find the first free name. Call this under the lock, and commit the move before leaving it."""

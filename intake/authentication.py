@@ -35,12 +35,14 @@ def _verdict(results: list[Any], domain: str) -> Authentication:
     proven = {_domain_checked(result) for result in results if result.result == "pass"}
     if domain and any(other == domain or other.endswith(f".{domain}") for other in proven):
         return "pass"
+    if any(result.result in _FAILURES for result in results):
+        return "fail"
     # A Workspace with no DKIM key of its own signs so. Hyphens stand for dots, which makes it short of proof.
     stand_in = f"{domain.replace('.', '-')}."
     if any(other.startswith(stand_in) and other.endswith(".gappssmtp.com") for other in proven):
-        return "absent"
+        return "unproven"
     # A pass for some other domain is just what a forger gets.
-    return "fail" if proven or any(result.result in _FAILURES for result in results) else "unproven"
+    return "fail" if proven else "unproven"
 
 
 def _domain_checked(result: Any) -> str:

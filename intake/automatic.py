@@ -4,7 +4,11 @@ import re
 
 from intake.mail import Mail
 
-_DAEMON = re.compile(r"(mailer-daemon|postmaster|mail-daemon)(@|$)")
+_DAEMON = re.compile(r"(mailer-daemon|mail-daemon)@")
+# Billing services send from postmaster@ too.
+_UNDELIVERED = re.compile(
+    r"undeliver|deliver\w* (status|fail)|failure notice|returned mail|unzustellbar|non remis", re.I
+)
 _REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-auto-reply")
 _REPLY_SUBJECT = re.compile(
     r"\W*(auto(matic|mated)?[ -]?(reply|response)|auto:|out of (the )?office|automatische antwort|abwesenheit|"
@@ -19,6 +23,7 @@ def is_report(mail: Mail) -> bool:
     return (
         mail.header("content-type").lower().startswith("multipart/report")
         or bool(_DAEMON.match(mail.sender))
+        or (mail.sender.startswith("postmaster@") and bool(_UNDELIVERED.search(mail.subject)))
         or bool(mail.header("x-failed-recipients"))
     )
 
@@ -26,6 +31,7 @@ def is_report(mail: Mail) -> bool:
 def is_automatic(mail: Mail) -> bool:
     return (
         is_report(mail)
+        or mail.sender.startswith("postmaster@")
         or mail.header("auto-submitted").lower().partition(";")[0].strip() not in ("", "no")
         or mail.header("precedence").lower() in ("auto_reply", "bulk", "junk")
         or mail.header("return-path") == "<>"

@@ -29,6 +29,7 @@ def _decoded(value: str) -> str:
 
 class Mail:
     def __init__(self, raw: bytes) -> None:
+        self.raw = raw
         self.message: EmailMessage = email.message_from_bytes(raw, policy=email.policy.default)
 
     def headers(self, *names: str) -> list[str]:
@@ -42,7 +43,7 @@ class Mail:
     def _from(self) -> tuple[str, str]:
         senders = [sender for sender in getaddresses(self.headers("from")) if "@" in sender[1]]
         # With two, the one that was authenticated need not be the one that we would trust.
-        return senders[0] if len(senders) == 1 else ("", "")
+        return senders[0] if len({address.lower() for _, address in senders}) == 1 else ("", "")
 
     @property
     def sender(self) -> str:

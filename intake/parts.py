@@ -1,5 +1,6 @@
 """The files in a mail."""
 
+import base64
 import io
 import mimetypes
 import unicodedata
@@ -7,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from email.message import EmailMessage
+from typing import Any
 
 from PIL import Image
 
@@ -26,6 +28,7 @@ class Part:
     content: bytes
     # Why this is no document, if it is none.
     decoration: str | None = None
+    is_inline_picture: bool = False
 
 
 def parts_of(mail: Mail) -> list[Part]:
@@ -33,18 +36,26 @@ def parts_of(mail: Mail) -> list[Part]:
     return list(_files(mail.message))
 
 
-def _files(message: EmailMessage) -> Iterator[Part]:
-    for part in message.walk():
-        kind, name = part.get_content_type(), part.get_filename()
-        if part.is_multipart() or (kind in _BODY_TYPES and not name and not part.is_attachment()):
-            continue
+def _files(part: EmailMessage) -> Iterator[Part]:
+    kind, name = part.get_content_type(), unicodedata.normalize("NFC", one_line(part.get_filename() or ""))
+    if part.is_multipart():
+        children: list[Any] = list(part.get_payload())
+        # Against RFC 2046, some programs encode an attached mail, and the library then finds nothing in it.
+        if kind == "message/rfc822" and part.get("content-transfer-encoding", "").lower() == "base64":
+            children = [Mail(base64.b64decode(str(children[0].get_payload()) + "==")).message]
+        yield from (file for child in children for file in _files(child))
+    elif kind not in _BODY_TYPES or name or part.is_attachment():
         content = part.get_payload(decode=True)
-        if isinstance(content, bytes):
-            name = (
-                unicodedata.normalize("NFC", one_line(name or ""))
-                or f"attachment{mimetypes.guess_extension(kind) or ''}"
-            )
-            yield Part(name, content, _decoration(part, content))
+        assert isinstance(content, bytes)
+        if name.lower().endswith(".eml") and (attached := Mail(content)).sender:
+            yield from _files(attached.message)
+        else:
+            name = name or f"attachment{mimetypes.guess_extension(kind) or ''}"
+            yield Part(name, content, _decoration(part, content), _is_inline_picture(part))
+
+
+def _is_inline_picture(part: EmailMessage) -> bool:
+    return part.get_content_maintype() == "image" and (not part.is_attachment() or "content-id" in part)
 
 
 def _decoration(part: EmailMessage, content: bytes) -> str | None:
@@ -57,7 +68,7 @@ def _decoration(part: EmailMessage, content: bytes) -> str | None:
         return "It is a contact card or a calendar entry."
     if kind.startswith("text/") and not content.strip():
         return "It is empty text that a mail program left between attachments."
-    if kind.startswith("image/") and (not part.is_attachment() or "content-id" in part) and _is_logo(content):
+    if _is_inline_picture(part) and _is_logo(content):
         return "It is a logo or an icon in the mail's text."
     return None
 

@@ -8,9 +8,11 @@ from bs4 import BeautifulSoup
 from intake.mail import Mail
 
 _QUOTE = re.compile(r"\s*>")
-_WROTE = re.compile(r"\b(wrote|schrieb|écrit|escribió|scritto|schreef|skrev|escreveu|napisał|napsal)\b", re.IGNORECASE)
+_WROTE = re.compile(
+    r"\b(wrote|schrieb|écrit|escribió|scritto|schreef|skrev|escreveu|napisał|napsal)\b|写道", re.IGNORECASE
+)
 _INTRO = re.compile(r"\s*((On|Am|Le|El|Il|Op|Den|Em|Dne)\s.*\d|\d{1,4}[./年-]\d|.*<\s*$|.*\S@\S)")
-_CUT = re.compile(r"\s*(--|-{2,} ?\w[\w ]+ ?-{2,}|_{8,}|-{8,}|Begin forwarded message:)\s*$")
+_CUT = re.compile(r"\s*(--|-{2,} ?\w[\w ]+ ?-{2,}|Begin forwarded message:)\s*$")
 _FROM_HEADER = re.compile(r"\W*(From|Von|De|Da|Van|Från|Fra|Od|От)\W{0,2}:", re.IGNORECASE)
 _NEXT_HEADER = re.compile(
     r"\W*(Sent|To|Subject|Gesendet|An|Betreff|Envoyé|À|Objet|Enviado( el)?|Para|Asunto|Inviato|A|Oggetto|Verzonden|Aan|"
@@ -45,12 +47,12 @@ def strip_quotes(text: str) -> str:
         if _QUOTE.match(line) or _DEVICE.match(line):
             continue
         typed.append(line)
-        if line.rstrip().endswith(":") and (length := _attribution_length(typed)):
+        if line.rstrip().endswith((":", "：")) and (length := _attribution_length(typed)):
             del typed[-length:]
             # What follows with no > before it is still the old mail.
             if not _QUOTE.match(next(filter(str.strip, lines[at + 1 : at + 5]), "")):
                 break
-    return "\n".join(typed).strip()
+    return re.sub(r"\n[-_]{3,}$", "", "\n".join(typed).strip()).strip()
 
 
 def _starts_header_block(lines: list[str]) -> bool:

@@ -2,8 +2,9 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+import pi_heif
 from PIL import Image, ImageOps
 
 from ocr.errors import Unreadable
@@ -16,20 +17,21 @@ _MOST_ENLARGEMENT = 3
 _LONGEST_SIDE = 30_000
 
 
-def image_pages(content: bytes) -> Iterator[Image.Image]:
+def image_pages(content: bytes, wanted: Iterable[int] | None = None) -> Iterator[Image.Image]:
+    pi_heif.register_heif_opener()
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = Image.open(io.BytesIO(content))
         # Further frames of a phone's JPEG are previews and depth maps, not pages.
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         require_within(count, MAX_PAGES, "pages")
-        for index in range(count):
+        for index in range(count) if wanted is None else wanted:
             image.seek(index)
             require_within(image.width * image.height, MAX_PIXELS, "pixels")
             yield _resized(_grey(ImageOps.exif_transpose(image)))
     except Image.DecompressionBombError as error:
         raise Unreadable(f"The image is over the limit of {MAX_PIXELS:,} pixels.") from error
-    except (OSError, SyntaxError, ValueError, TypeError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, EOFError, RuntimeError) as error:
         raise Unreadable("The image is damaged or cut off.") from error
 
 

@@ -2,6 +2,7 @@ from ocr.errors import Unreadable
 
 MAX_BYTES = 100_000_000
 MAX_TEXT_BYTES = 2_000_000
+MAX_XML_BYTES = 30_000_000
 MAX_PAGES = 500
 MAX_PIXELS = 120_000_000
 

@@ -3,10 +3,16 @@
 import filetype
 
 PDF = "application/pdf"
-IMAGES = frozenset({"image/jpeg", "image/png", "image/tiff"})
 UNKNOWN = "application/octet-stream"
 
-_SUFFIXES = {PDF: (".pdf",), "image/jpeg": (".jpg", ".jpeg"), "image/png": (".png",), "image/tiff": (".tif", ".tiff")}
+IMAGES = {
+    "image/jpeg": (".jpg", ".jpeg"),
+    "image/png": (".png",),
+    "image/tiff": (".tif", ".tiff"),
+    "image/webp": (".webp",),
+    "image/heic": (".heic", ".heif"),
+}
+_SUFFIXES = {PDF: (".pdf",), **IMAGES}
 
 
 def media_type(content: bytes) -> str:

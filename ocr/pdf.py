@@ -3,8 +3,8 @@
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import pdfplumber
@@ -12,10 +12,11 @@ import pypdfium2 as pdfium
 from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 from PIL import Image
 
+from ocr.einvoice import embedded_einvoice
 from ocr.errors import Unreadable
 from ocr.images import largest_scale
 from ocr.limits import MAX_PAGES, require_within
-from ocr.sidecar import Box, Line, Page, Word
+from ocr.sidecar import Box, EInvoice, Page, Word, lines_of
 
 _OCR_SCALE = 300 / 72
 _FEWEST_WORDS = 3
@@ -26,28 +27,57 @@ _GARBAGE = re.compile(r"\(cid:\d+\)|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ue
 _LEADER = re.compile(r"[._]{4,}")
 
 
-def pdf_pages(content: bytes) -> Iterator[Page | Image.Image]:
+@contextmanager
+def opened(content: bytes, passwords: Sequence[str]) -> Iterator["Pdf"]:
     try:
-        with closing(pdfium.PdfDocument(content)) as document:
+        document, password = _unlocked(content, passwords)
+        with closing(document):
             require_within(len(document), MAX_PAGES, "pages")
             document.init_forms()
-            layers = _layers(content, len(document))
-            for index, layer in enumerate(layers):
-                with closing(document[index]) as page:
-                    yield _sound_text(page, layer) or _picture(page)
+            yield Pdf(document, content, password)
     except pdfium.PdfiumError as error:
-        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
-            raise Unreadable("The PDF needs a password.") from error
         raise Unreadable("The PDF is damaged or cut off.") from error
 
 
-def _layers(content: bytes, count: int) -> list[pdfplumber.page.Page | None]:
-    """pdfplumber's view of each page. PDFium opens files that it cannot, and those go to OCR."""
-    try:
-        pages = pdfplumber.open(io.BytesIO(content)).pages
-    except (PdfminerException, MalformedPDFException):
-        pages = []
-    return list(pages) if len(pages) == count else [None] * count
+def _unlocked(content: bytes, passwords: Sequence[str]) -> tuple[Any, str]:
+    for password in ("", *passwords):
+        try:
+            return pdfium.PdfDocument(content, password or None), password
+        except pdfium.PdfiumError as error:
+            if error.err_code != pdfium.raw.FPDF_ERR_PASSWORD:
+                raise
+    raise Unreadable("The PDF needs a password. Add it to `reading.passwords`, reject this copy and send it again.")
+
+
+class Pdf:
+    def __init__(self, document: Any, content: bytes, password: str) -> None:
+        self._document, self._content, self._password = document, content, password
+
+    def pages(self) -> Iterator[Page | Image.Image]:
+        for index, layer in enumerate(self._layers()):
+            with closing(self._document[index]) as page:
+                yield _sound_text(page, layer) or _picture(page)
+
+    def picture(self, index: int) -> Image.Image:
+        with closing(self._document[index]) as page:
+            return _picture(page)
+
+    def einvoice(self) -> EInvoice | None:
+        for index in range(self._document.count_attachments()):
+            with suppress(pdfium.PdfiumError):
+                attachment = self._document.get_attachment(index)
+                is_xml = attachment.get_name().lower().endswith(".xml")
+                if is_xml and (found := embedded_einvoice(bytes(attachment.get_data()))):
+                    return found
+        return None
+
+    def _layers(self) -> list[pdfplumber.page.Page | None]:
+        """pdfplumber's view of each page. PDFium opens files that it cannot, and those go to OCR."""
+        try:
+            pages = pdfplumber.open(io.BytesIO(self._content), password=self._password).pages
+        except (PdfminerException, MalformedPDFException):
+            pages = []
+        return list(pages) if len(pages) == len(self._document) else [None] * len(self._document)
 
 
 def _picture(page: Any) -> Image.Image:
@@ -73,7 +103,7 @@ def _sound_text(page: Any, layer: pdfplumber.page.Page | None) -> Page | None:
     if len(upright) < max(fewest, len(found) / 2) or _is_garbled("".join(word["text"] for word in upright)):
         return None
     words = [word for raw in upright if (word := _word(raw)).text and not _LEADER.fullmatch(word.text)]
-    return Page(round(layer.width, 1), round(layer.height, 1), "text-layer", _lines(words))
+    return Page(round(layer.width, 1), round(layer.height, 1), "text-layer", lines_of([word] for word in words))
 
 
 def _mend_unmapped(characters: list[dict[str, Any]], page: Any) -> None:
@@ -115,14 +145,3 @@ def _word(raw: dict[str, Any]) -> Word:
     text, lost = _GARBAGE.subn("", raw["text"])
     box = Box(*(round(raw[edge], 1) for edge in ("x0", "top", "x1", "bottom")))
     return Word(unicodedata.normalize("NFC", text).replace("\xad", "-").strip(), box, 0.0 if lost else 1.0)
-
-
-def _lines(words: list[Word]) -> tuple[Line, ...]:
-    rows: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: word.box.middle):
-        first = rows[-1][0].box if rows else None
-        if first and word.box.middle - first.middle <= 0.45 * min(first.height, word.box.height):
-            rows[-1].append(word)
-        else:
-            rows.append([word])
-    return tuple(Line(tuple(sorted(row, key=lambda word: word.box.left))) for row in rows)

@@ -7,11 +7,10 @@ from pydantic import ValidationError
 
 from ocr.errors import Unreadable
 from ocr.limits import MAX_TEXT_BYTES, require_within
-from ocr.sidecar import Box, Line, Page, Sidecar, Word
+from ocr.sidecar import Box, Line, Page, Sidecar, Source, Word
 
 # Text is laid on a grid, so that columns work as they do on a page: three spaces make a column break.
 _CHARACTER_WIDTH, _LINE_HEIGHT, _LINE_PITCH = 5, 10, 12
-_MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|[\w:]+[\s>])", re.IGNORECASE)
 
 
 def read_text(content: bytes) -> Sidecar:
@@ -20,11 +19,8 @@ def read_text(content: bytes) -> Sidecar:
     require_within(len(content), MAX_TEXT_BYTES, "bytes of text or of an unknown type")
     decoded = charset_normalizer.from_bytes(content).best()
     if decoded is None:
-        raise Unreadable("The file is not a PDF, JPEG, PNG, TIFF or text file.")
-    text = str(decoded)
-    if _MARKUP.match(text):
-        raise Unreadable("The file is XML or HTML, which Postroom does not read.")
-    return Sidecar(tuple(_page(page) for page in text.split("\f")))
+        raise Unreadable("The file is not a PDF, an image, an e-invoice or text.")
+    return Sidecar(tuple(text_page(page) for page in str(decoded).split("\f")))
 
 
 def _read_sidecar(content: bytes) -> Sidecar:
@@ -35,11 +31,11 @@ def _read_sidecar(content: bytes) -> Sidecar:
         raise Unreadable(f"The JSON sidecar is damaged: {first['msg']} at {list(first['loc'])}.") from error
 
 
-def _page(text: str) -> Page:
+def text_page(text: str, reader: Source = "plain-text") -> Page:
     rows = [row.replace("\t", "   \t").expandtabs() for row in text.splitlines()]
     lines = (_line(row, index * _LINE_PITCH) for index, row in enumerate(rows))
     width = max(map(len, rows), default=0) * _CHARACTER_WIDTH
-    return Page(width, len(rows) * _LINE_PITCH, "plain-text", tuple(line for line in lines if line.words))
+    return Page(width, len(rows) * _LINE_PITCH, reader, tuple(line for line in lines if line.words))
 
 
 def _line(row: str, top: int) -> Line:

@@ -1,23 +1,64 @@
-from ocr import media
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from PIL import Image
+
+from ocr import media, pdf, second_reading
+from ocr.einvoice import is_xml, read_xml
 from ocr.errors import Unreadable
 from ocr.images import image_pages
 from ocr.limits import MAX_BYTES, require_within
-from ocr.pdf import pdf_pages
 from ocr.plain import read_text
 from ocr.sidecar import Sidecar
 from ocr.tesseract import Tesseract
 
 
-def read(content: bytes, tesseract: Tesseract) -> Sidecar:
-    """Turn a file into text. Raises Unreadable for a fault of the file, ReaderUnavailable for one of the machine."""
-    if not content:
-        raise Unreadable("The file is empty.")
-    require_within(len(content), MAX_BYTES, "bytes")
-    kind = media.media_type(content)
-    if kind == media.PDF:
-        return Sidecar(tesseract.read_pages(pdf_pages(content)))
-    if kind in media.IMAGES:
-        return Sidecar(tesseract.read_pages(image_pages(content)))
-    if kind == media.UNKNOWN:
-        return read_text(content)
-    raise Unreadable(f"The file is of a type that Postroom does not read ({kind}).")
+@dataclass(frozen=True)
+class Reader:
+    tesseract: Tesseract
+    passwords: Sequence[str] = field(default=(), repr=False)
+
+    def read(self, content: bytes) -> Sidecar:
+        """Raises Unreadable for a fault of the file, and ReaderUnavailable for one of the machine."""
+        if not content:
+            raise Unreadable("The file is empty.")
+        require_within(len(content), MAX_BYTES, "bytes")
+        kind = media.media_type(content)
+        if kind == media.PDF:
+            with pdf.opened(content, self.passwords) as document:
+                sidecar = Sidecar(self.tesseract.read_pages(document.pages()), document.einvoice())
+        elif kind in media.IMAGES:
+            sidecar = Sidecar(self.tesseract.read_pages(image_pages(content)))
+        elif kind == media.UNKNOWN:
+            return read_xml(content) if is_xml(content) else read_text(content)
+        else:
+            raise Unreadable(f"The file is of a type that Postroom does not read ({kind}).")
+        weak = [at for at in _key_pages(sidecar) if second_reading.is_weak(sidecar.pages[at])]
+        return self._read_again(content, sidecar, weak)
+
+    def look_closer(self, content: bytes, sidecar: Sidecar) -> Sidecar:
+        """For a document whose text left something open: the second engine reads what it has not yet read."""
+        if media.media_type(content) == media.UNKNOWN:
+            return sidecar
+        return self._read_again(
+            content, sidecar, [at for at in _key_pages(sidecar) if sidecar.pages[at].reader != "rapidocr"]
+        )
+
+    def _read_again(self, content: bytes, sidecar: Sidecar, wanted: Collection[int]) -> Sidecar:
+        pages = list(sidecar.pages)
+        for at, image in self._pictures(content, wanted) if wanted else ():
+            pages[at] = second_reading.read_again(pages[at], image)
+        return replace(sidecar, pages=tuple(pages))
+
+    def _pictures(self, content: bytes, wanted: Collection[int]) -> Iterator[tuple[int, Image.Image]]:
+        if media.media_type(content) == media.PDF:
+            with pdf.opened(content, self.passwords) as document:
+                yield from ((at, document.picture(at)) for at in wanted)
+        else:
+            yield from zip(wanted, image_pages(content, wanted), strict=True)
+
+
+def _key_pages(sidecar: Sidecar) -> list[int]:
+    """Where a document names itself and its total. The second engine takes seconds a page."""
+    count = len(sidecar.pages)
+    return sorted({0, 1, count - 1} & set(range(count)))

@@ -1,12 +1,14 @@
 """What was read from a document, and its two stored forms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date as Date
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-Reader = Literal["text-layer", "tesseract", "plain-text"]
+Source = Literal["text-layer", "tesseract", "rapidocr", "plain-text", "xml"]
 
 # A gap of this many line heights is a column break, not a space.
 COLUMN_GAP = 1.1
@@ -63,13 +65,59 @@ class Line:
 class Page:
     width: float
     height: float
-    reader: Reader
+    reader: Source
     lines: tuple[Line, ...]
+    # Degrees by which the picture was turned anticlockwise, about its centre, to give these boxes.
+    rotation: float = 0
+
+    @property
+    def is_scanned(self) -> bool:
+        return self.reader in ("tesseract", "rapidocr")
+
+
+def lines_of(runs: Iterable[Sequence[Word]]) -> tuple[Line, ...]:
+    """Put runs of words that stand at the same height into lines."""
+    rows: list[list[Sequence[Word]]] = []
+    for run in sorted(runs, key=lambda run: run[0].box.middle):
+        box, first = run[0].box, rows[-1][0][0].box if rows else None
+        if first and box.middle - first.middle <= 0.55 * min(first.height, box.height):
+            rows[-1].append(run)
+        else:
+            rows.append([run])
+    ordered = (sorted(row, key=lambda run: run[0].box.left) for row in rows)
+    return tuple(Line(tuple(word for run in row for word in run)) for row in ordered)
+
+
+@dataclass(frozen=True, slots=True)
+class LineItem:
+    description: str
+    amount: Decimal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EInvoice:
+    """What a document's XML says."""
+
+    kind: str
+    issuer_names: tuple[str, ...]
+    number: str | None
+    date: Date | None
+    due_date: Date | None
+    total: Decimal | None
+    payable: Decimal | None
+    currency: str | None
+    net: Decimal | None
+    tax: Decimal | None
+    tax_id: str | None
+    accounts: tuple[str, ...]
+    order_number: str | None
+    line_items: tuple[LineItem, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Sidecar:
     pages: tuple[Page, ...]
+    einvoice: EInvoice | None = None
     postroom_sidecar: Literal[1] = 1
 
     @property

@@ -25,7 +25,10 @@ _BILL: tuple[FieldName, ...] = ("issuer", "number", "date", "total", "currency")
 DEFAULT_CATEGORIES: Categories = {
     "invoice": Category(
         "a bill for goods or services",
-        _titles("invoice, invoices, bill, *rechnung, facture, factura, fattura, factuur, faktura, fatura, račun"),
+        _titles(
+            "invoice, invoices, bill, *rechnung, facture, note d'honoraires, factura, fattura, parcella, factuur, "
+            "faktura, fatura, račun, daňový doklad, 請求書"
+        ),
         _BILL,
     ),
     "credit_note": Category(
@@ -41,7 +44,8 @@ DEFAULT_CATEGORIES: Categories = {
         "proof of a payment already made, such as a till slip or ticket",
         _titles(
             "receipt, cash bill, cash sale, quittung, kassenbon, kassenbeleg, kundenbeleg, zahlungsbeleg, fahrkarte, "
-            "reçu, ticket, recibo, ricevuta, scontrino, documento commerciale, kassabon, kwitantie, účtenka"
+            "reçu, ticket, recibo, ricevuta, scontrino, documento commerciale, kassabon, kwitantie, účtenka, "
+            "factura simplificada, 領収書, 領収証"
         ),
         ("issuer", "date", "total", "currency"),
     ),
@@ -83,7 +87,16 @@ DEFAULT_CATEGORIES: Categories = {
     ),
     "contract": Category(
         "an agreement between parties",
-        _titles("agreement, contract, *vertrag, *vereinbarung, contrat, contrato, contratto, *overeenkomst, smlouva"),
+        _titles(
+            "agreement, contract, lease, *vertrag, *vereinbarung, contrat, contrato, contratto, *overeenkomst, smlouva"
+        ),
     ),
-    "other": Category("none of the above"),
+    "other": Category(
+        "none of the above",
+        _titles(
+            "payslip, pay slip, pay stub, earnings statement, timesheet, time sheet, remittance advice, certificate, "
+            "tax return, application form, *gehaltsabrechnung, lohnabrechnung, stundenzettel, *bescheinigung, "
+            "*protokoll, zahlungsavis, bulletin de paie, attestation, nómina, busta paga, loonstrook"
+        ),
+    ),
 }

@@ -12,6 +12,21 @@ _FORMS = (
     r"|sp\. z o\.o|e\.v|e\.k|v\.o\.f|n\.a|l\.p)|(?:[a-z]\.){2,4}[a-z]|AG|KG|UG|SE|SAS|SA|SL|BV|NV|AB|Oy|ApS|A/S|S/B|SpA"
 )
 LEGAL_FORM = re.compile(rf"(?<=[ ,-])(?:{_FORMS})(?![\w-])\.?")
+_ARTICLES = {"", "the", "le", "la", "les", "el", "il", "de", "der", "die", "das", "het"}
+_TRADES = {
+    "hotel",
+    "restaurant",
+    "restoran",
+    "cafe",
+    "bank",
+    "studio",
+    "stadt",
+    "city",
+    "praxis",
+    "global",
+    "new",
+    "saint",
+}
 
 
 def company_key(name: str) -> str:
@@ -21,3 +36,11 @@ def company_key(name: str) -> str:
 
 def is_among(name: str | None, names: Iterable[str]) -> bool:
     return name is not None and company_key(name) in map(company_key, names)
+
+
+def are_akin(name: str, other: str) -> bool:
+    """Whether two names begin with the same word, as a company's brands and branches do."""
+    first, second = (
+        next((word for word in map(squeeze, text.split()) if word not in _ARTICLES), "") for text in (name, other)
+    )
+    return first == second and len(first) >= 3 and first not in _TRADES

@@ -6,12 +6,12 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from pipeline.decision import Call, GateResult, Stage
+from pipeline.decision import Call, GateResult, Stage, Verdict
 from pipeline.gates import Doubt, parse_answer
 from pipeline.model import Message, Model, PromptTooLong, Schema
 
-# Five calls at most.
-ATTEMPTS: Mapping[Stage, int] = {"sort": 2, "extract": 3}
+MOST_CALLS = 5
+_ATTEMPTS: Mapping[Stage, int] = {"sort": 2, "extract": 3, "verify": 2}
 
 
 class Conversation:
@@ -49,15 +49,22 @@ class Conversation:
         self._messages.append(Message("assistant", "{}" if isinstance(answer, Doubt) else reply.text))
         return answer
 
+    @property
+    def has_room(self) -> bool:
+        return len(self.calls) < MOST_CALLS
+
     def should_retry(self, stage: Stage, doubts: Sequence[Doubt]) -> bool:
         """Record the gate's verdict, and say whether another answer could change it."""
-        attempt = self._attempt(stage)
-        # A model that was told where to look and still disagrees has given its answer.
+        curable = all(doubt.hint or doubt.verifiable for doubt in doubts) and any(doubt.hint for doubt in doubts)
+        # A model that gives the same wrong answer twice has given its answer.
         reasons = tuple(doubt.reason for doubt in doubts)
-        repeats = any(doubt.leading for doubt in doubts) and bool(self.gates) and self.gates[-1].reasons == reasons
-        retry = bool(doubts) and all(doubt.hint for doubt in doubts) and attempt < ATTEMPTS[stage] and not repeats
-        self.gates.append(GateResult(stage, attempt, "retry" if retry else "park" if doubts else "accept", reasons))
+        repeats = stage == "extract" and self.gates[-1].reasons == reasons and all(d.field != "answer" for d in doubts)
+        retry = curable and not repeats and self._attempt(stage) < _ATTEMPTS[stage] and self.has_room
+        self.record(stage, "retry" if retry else "park" if doubts else "accept", doubts)
         return retry
+
+    def record(self, stage: Stage, verdict: Verdict, doubts: Sequence[Doubt]) -> None:
+        self.gates.append(GateResult(stage, self._attempt(stage), verdict, tuple(doubt.reason for doubt in doubts)))
 
     def _attempt(self, stage: Stage) -> int:
         return 1 + sum(gate.stage == stage for gate in self.gates)

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ocr.sidecar import LineItem
 from pipeline.fields import Fields
 from pipeline.model import Message, ModelIdentity
 
-Stage = Literal["sort", "extract"]
+Stage = Literal["sort", "extract", "verify", "xml"]
+Verdict = Literal["accept", "retry", "verify", "park"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Call:
 class GateResult:
     stage: Stage
     attempt: int
-    decision: Literal["accept", "retry", "park"]
+    decision: Verdict
     reasons: tuple[str, ...]
 
 
@@ -53,3 +55,5 @@ class Decision:
     model: ModelIdentity | None = None
     calls: tuple[Call, ...] = ()
     gates: tuple[GateResult, ...] = ()
+    # Only where they add up to the net amount or the total.
+    line_items: tuple[LineItem, ...] = ()

@@ -1,21 +1,26 @@
 """All that the rules make of one document, gathered before the model is asked."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 
-from pipeline.categories import Categories
+from pipeline.context import Context
+from pipeline.dates import Order
 from pipeline.fields import Fields, KeyField, Value
 from pipeline.layout import Layout
+from pipeline.suppliers import Supplier
 from pipeline.witnesses.candidates import Candidate, leads
 from pipeline.witnesses.currency import currencies_of
 from pipeline.witnesses.date import date_candidates
 from pipeline.witnesses.figures import Figure, figures_in
+from pipeline.witnesses.history import marks_on, with_history
 from pipeline.witnesses.issuer import issuer_candidates
+from pipeline.witnesses.lessons import apply_lesson, everything_printed, title_of
 from pipeline.witnesses.number import number_candidates
-from pipeline.witnesses.references import iban_in, order_number_in, tax_id_in
-from pipeline.witnesses.sums import Sums
-from pipeline.witnesses.title import Cue, category_cues, title_pattern, vouched_for
+from pipeline.witnesses.references import accounts_in, is_iban, order_number_in, tax_ids_in, the_only
+from pipeline.witnesses.region import date_order
+from pipeline.witnesses.sums import Sums, check_sums
+from pipeline.witnesses.title import Cue, category_cues, titles_of, vouched_for
 from pipeline.witnesses.total import total_candidates
 
 
@@ -28,9 +33,19 @@ class Evidence:
     sums: Mapping[Value, Sums]
     # The fields that need no model.
     details: Fields
+    marks: set[str]
+    supplier: Supplier | None
+    # The category that a reviewer gave this layout.
+    taught_category: str | None = None
+
+    @property
+    def vouched_categories(self) -> list[str]:
+        return [self.taught_category] if self.taught_category else vouched_for(self.cues)
 
     def currencies(self, total: Value | None) -> set[str]:
-        return currencies_of(self.layout, [figure.span for figure in self.figures if figure.value == total])
+        found = currencies_of(self.layout, [figure.span for figure in self.figures if figure.value == total])
+        usual = self.supplier.currency if self.supplier else None
+        return {usual} if usual and (usual in found or not found) else found
 
     def is_negative(self, total: Value | None) -> bool:
         """Whether a total is printed with a minus sign. Payments often are, and do not count."""
@@ -39,29 +54,52 @@ class Evidence:
         return bool(signs) and all(labelled or signs)
 
 
-def gather(layout: Layout, categories: Categories, own_names: Sequence[str]) -> Evidence:
+def gather(layout: Layout, context: Context) -> Evidence:
+    categories = context.categories
     cues = category_cues(layout, categories)
-    likely = set(vouched_for(cues) or [cue.category for cue in cues[:1]])
+    likely = vouched_for(cues) or [cue.category for cue in cues[:1]] or ["invoice"]
+    titles = titles_of(likely, categories)
     # Tills print "invoice no." on their receipts.
-    likely |= {"invoice", "receipt"} if likely <= {"receipt"} else set()
-    titles = title_pattern(tuple(title for name in sorted(likely) for title in categories[name].titles))
-    all_titles = title_pattern(tuple(title for category in categories.values() for title in category.titles))
+    borrowed = titles_of(["invoice"], categories) if likely == ["receipt"] else None
+    issuers = issuer_candidates(layout, titles_of(categories, categories), context)
+    marks = marks_on(layout, issuers)
+    issuers, supplier = with_history(layout, issuers, marks, context.suppliers)
+    order = date_order(layout, supplier.date_order if supplier else None)
     figures = figures_in(layout)
     totals, sums = total_candidates(figures)
-    dates, due_dates = date_candidates(layout, titles)
+    dates, due_dates = date_candidates(layout, f"{titles}|{borrowed or titles}", order)
     candidates: dict[KeyField, list[Candidate]] = {
-        "issuer": issuer_candidates(layout, all_titles, own_names),
-        "number": number_candidates(layout, titles),
+        "issuer": issuers,
+        "number": number_candidates(layout, titles, borrowed),
         "date": dates,
         "total": totals,
     }
     details = Fields(
         due_date=_due_date(due_dates),
-        iban=iban_in(layout),
-        tax_id=tax_id_in(layout),
+        iban=the_only(filter(is_iban, accounts_in(layout))),
+        tax_id=the_only(tax_ids_in(layout)),
         order_number=order_number_in(layout),
     )
-    return Evidence(layout, cues, candidates, figures, sums, details)
+    evidence = Evidence(layout, cues, candidates, figures, sums, details, marks, supplier)
+    return _with_lessons(evidence, supplier, order, context) if supplier and supplier.lessons else evidence
+
+
+def _with_lessons(evidence: Evidence, supplier: Supplier, order: Order | None, context: Context) -> Evidence:
+    printed = everything_printed(evidence.layout, evidence.figures, order)
+    for lesson in reversed(supplier.lessons):
+        fits = lesson.title == title_of(evidence.cues) and lesson.category in context.categories
+        if not fits or (found := apply_lesson(lesson, printed, evidence.layout)) is None:
+            continue
+        sums = dict(evidence.sums)
+        if total := found.get("total"):
+            figure = next(figure for figure in evidence.figures if figure.span == total.span)
+            checked = sums.setdefault(total.value, check_sums(figure, evidence.figures))
+            found["total"] = replace(total, flaw=checked.contradiction, legible=total.legible or checked.adds_up)
+        candidates = {**evidence.candidates, **{field: [candidate] for field, candidate in found.items()}}
+        # With fewer markers, too much else would pass for the same layout.
+        category = lesson.category if len(found) >= 2 or lesson.title else None
+        return replace(evidence, candidates=candidates, sums=sums, taught_category=category)
+    return evidence
 
 
 def _due_date(candidates: list[Candidate]) -> date | None:

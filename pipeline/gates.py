@@ -9,10 +9,12 @@ from rapidfuzz import fuzz, process
 
 from pipeline.categories import Categories
 from pipeline.evidence import Evidence
-from pipeline.fields import KeyField, spoken
+from pipeline.fields import Fields, KeyField, spoken
 from pipeline.model import NONE, Reply
-from pipeline.witnesses.candidates import PROVEN, Candidate, leads
-from pipeline.witnesses.title import vouched_for
+from pipeline.suppliers import of_kind
+from pipeline.witnesses.bundle import bundle_warning
+from pipeline.witnesses.candidates import PROVEN, Candidate, leads, strength
+from pipeline.witnesses.history import changed_bank_details
 
 _LONGEST_QUOTE = 80
 
@@ -24,8 +26,8 @@ class Doubt:
     reason: str
     # What to tell the model on a retry. None where no other answer could pass.
     hint: str | None = None
-    # Whether the hint gives the rules' answer away, so that agreeing with it proves less.
-    leading: bool = False
+    # Set where model and rules agree on a value, but the rules only weakly.
+    verifiable: Candidate | None = None
 
 
 def parse_answer(reply: Reply, keys: Sequence[str]) -> Mapping[str, str | None] | Doubt:
@@ -50,50 +52,71 @@ def sort_gate(answer: Mapping[str, str | None], evidence: Evidence, categories: 
     if not quote or not _is_printed(quote, evidence):
         reason = f"The model's evidence for the category is not in the document: {_quoted(quote)}."
         return Doubt("category", reason, f"{reason} {_closest_line(quote, evidence)}")
-    vouched = vouched_for(evidence.cues)
-    if category in vouched:
+    vouched = evidence.vouched_categories
+    if category in vouched or evidence.taught_category:
         return None
     if not vouched:
         return Doubt("category", "The document does not say clearly what kind of document it is.")
     line = _quoted(evidence.cues[0].text)
     reason = f"The line {line} points to {spoken(vouched[0])}, but the model says {spoken(str(category))}."
-    return Doubt("category", reason, f"The line {line} points to {vouched[0]}, not {category}.", leading=True)
+    return Doubt("category", reason, f"The category {category} does not fit. The closest line is {line}.")
 
 
-def field_gate(field: KeyField, text: str | None, evidence: Evidence) -> Candidate | Doubt:
+def field_gate(field: KeyField, text: str | None, evidence: Evidence, verify_from: float) -> Candidate | Doubt:
     """Accept a value that is printed in the document, and that the rules chose too, for reasons of their own."""
     name, candidates = spoken(field), evidence.candidates[field]
     if text and not _is_printed(text, evidence):
         reason = f"The model gave the {name} as {_quoted(text)}, which is not in the document."
-        return Doubt(
-            field, reason, f"The {field} {_quoted(text)} is not in the document. {_closest_line(text, evidence)}"
-        )
+        hint = f"The {field} {_quoted(text)} is not in the document. {_closest_line(text, evidence)}"
+        return Doubt(field, reason, hint)
     if not candidates:
         return Doubt(field, f"No {name} was found.")
-    best = candidates[0]
-    if doubt := _doubt_about(field, best, candidates):
-        return doubt
-    if text is None or text.split() != best.span.text.split():
-        said = _quoted(text) if text else "that there is none"
-        reason = f"The {name} seems to be {_quoted(best.span.text)}, but the model says {said}."
-        # A model that is told the answer is no witness, so it is told only what the rules prove alone.
-        hint = f"That is not the {field}. See the line {_quoted(best.line)}." if best.score >= PROVEN else None
-        return Doubt(field, reason, hint, leading=True)
-    return best
-
-
-def _doubt_about(field: KeyField, best: Candidate, candidates: list[Candidate]) -> Doubt | None:
-    """What would stop this value whatever the model said."""
-    name, shown = spoken(field), _quoted(best.span.text)
+    best, shown = candidates[0], _quoted(candidates[0].span.text)
+    agrees = best.taught or (text or "").split() == best.span.text.split()
     if best.flaw:
         return Doubt(field, f"Check the {name}: {best.flaw}.")
     if not leads(best, candidates):
-        if len(candidates) > 1 and candidates[1].score > best.score / 2:
-            return Doubt(field, f"The {name} could be {shown} or {_quoted(candidates[1].span.text)}.")
-        return Doubt(field, f"The {name} may be {shown}, but nothing on the page confirms it.")
+        in_band = agrees and best.legible and strength(best, candidates) >= verify_from
+        return Doubt(field, _why_unsure(name, candidates), verifiable=best if in_band else None)
     if not best.legible:
         return Doubt(field, f"The {name} is hard to read. It looks like {shown}.")
-    return None
+    if not agrees:
+        reason = f"The {name} seems to be {shown}, but the model says {_quoted(text) if text else 'there is none'}."
+        # A model that is told the answer is no witness, so it is told only what the rules prove alone.
+        hint = f"That is not the {field}. The closest line is {_quoted(best.line)}."
+        return Doubt(field, reason, hint if best.score >= PROVEN else None)
+    return best
+
+
+def document_gate(fields: Fields, category: str, evidence: Evidence, categories: Categories) -> list[Doubt]:
+    """The guards on the document as a whole. No answer of the model lifts them."""
+    warnings = [bundle_warning(evidence.layout, categories, category)]
+    if category == "invoice":
+        warnings.append(changed_bank_details(evidence.supplier, of_kind("bank", evidence.marks)))
+    if fields.total and fields.total < 0 and category in ("invoice", "receipt"):
+        warnings.append("The total is negative, so this may be a credit note.")
+    return [Doubt("document", warning) for warning in warnings if warning]
+
+
+def missing_values(fields: Fields, evidence: Evidence, required: set[str]) -> list[Doubt]:
+    """The required fields that the rules alone read, and could not."""
+    absent = (name for name in sorted(required - {*evidence.candidates, "currency"}) if getattr(fields, name) is None)
+    doubts = [Doubt(name, f"No {spoken(name)} was found.") for name in absent]
+    if fields.total is not None and "currency" in required:
+        currencies = evidence.currencies(abs(fields.total))
+        if len(currencies) > 1:
+            doubts.append(Doubt("currency", f"The currency could be {' or '.join(sorted(currencies))}."))
+        # Tesseract drops small signs, so its silence does not prove that none is printed.
+        elif not currencies and any(page.reader == "tesseract" for page in evidence.layout.pages[:1]):
+            doubts.append(Doubt("currency", "No currency was found."))
+    return doubts
+
+
+def _why_unsure(name: str, candidates: list[Candidate]) -> str:
+    first = _quoted(candidates[0].span.text)
+    if len(candidates) > 1 and candidates[1].score > candidates[0].score / 2:
+        return f"The {name} could be {first} or {_quoted(candidates[1].span.text)}."
+    return f"The {name} may be {first}, but nothing on the page confirms it."
 
 
 def _is_printed(text: str, evidence: Evidence) -> bool:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 from ocr.sidecar import Box, Sidecar, Word
-from pipeline.text import fold
+from pipeline.text import fold, squeeze
 
 _WORDY = re.compile(r"[^\W\d_]{2}|#|[nN][°º]")
 
@@ -82,8 +83,16 @@ class Layout:
         self.folded = "\n".join(map(fold, self.lines))
         self.first_page = [cell for cell in self.cells if cell.page == self.cells[0].page]
 
+    @cached_property
+    def squeezed(self) -> str:
+        return "\n".join(map(squeeze, self.lines))
+
+    @cached_property
+    def usual_height(self) -> float:
+        return median(cell.box.height for cell in self.first_page) or 1
+
     def is_scanned(self, cell: Cell) -> bool:
-        return self.pages[cell.page].reader == "tesseract"
+        return self.pages[cell.page].is_scanned
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[Span]:
         for cell in self.cells:
@@ -106,10 +115,10 @@ class Layout:
 
     def top_label(self, span: Span) -> str:
         """The heading of a value that stands alone in its cell."""
-        cell = next(self.above(span, 2), None)
+        cell = next(self.above(span, 3), None)
         if cell is None or _WORDY.search(span.before) or re.search(r"\d", cell.text):
             return ""
-        return cell.text if span.box.top - cell.box.bottom < 2.5 * cell.box.height and len(cell.words) <= 5 else ""
+        return cell.text if span.box.top - cell.box.bottom < 3 * cell.box.height and len(cell.words) <= 5 else ""
 
     def _in_column(self, span: Span, rows: range) -> Iterator[Cell]:
         box = span.box

@@ -5,18 +5,20 @@ Instructions and examples come first and never vary, so the server reads them on
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pipeline.categories import Categories
 from pipeline.evidence import Evidence
 from pipeline.fields import KEY_FIELDS, KeyField
 from pipeline.layout import Cell
 from pipeline.model import NONE, Message, Schema
+from pipeline.witnesses.candidates import Candidate
 
 _LONGEST_LINE = 80
 _CUES_SHOWN = 3
 _CANDIDATES_SHOWN = 4
 _OPENING_LINES = 3
+_LINES_ON_RESORT = 20
 # Servers read a chat template's markers as such even inside a message.
 _CONTROL_TOKEN = re.compile(r"<[|｜/]|<(?=\w+>)|\[(?=/?[A-Z_]+\])")
 
@@ -64,7 +66,7 @@ def excerpt(evidence: Evidence) -> str:
     """The lines that hold a candidate, in the order of the page."""
     lines: list[tuple[Cell, str]] = []
     for candidates in evidence.candidates.values():
-        lines += [(candidate.span.cell, candidate.line) for candidate in candidates[:_CANDIDATES_SHOWN]]
+        lines += [(candidate.span.cell, candidate.line) for candidate in _offered(candidates)]
     for text in evidence_lines(evidence):
         lines += [next((cell, text) for cell in evidence.layout.cells if cell.text.startswith(text))]
     lines.sort(key=lambda line: (line[0].row, line[0].column))
@@ -81,6 +83,24 @@ def sort_question(text: str) -> Message:
     return _user(f"Document:\n{text}\n\nCategory?")
 
 
+def resort_question(hint: str, evidence: Evidence) -> Message:
+    text = "\n".join(line[:_LONGEST_LINE] for line in evidence.layout.lines[:_LINES_ON_RESORT])
+    return _user(f"That answer was refused. {hint}\nThe document begins:\n{text}\n\nCategory?")
+
+
+def verify_question(evidence: Evidence, doubtful: Mapping[KeyField, Candidate]) -> Message:
+    parts = []
+    for field, candidate in doubtful.items():
+        row = candidate.span.cell.row
+        around = "\n".join(line[:_LONGEST_LINE] for line in evidence.layout.lines[max(row - 2, 0) : row + 3])
+        parts.append(f'You gave "{candidate.span.text}" as the {field}. It stands here:\n{around}')
+    return _user("\n\n".join([*parts, "Is that right, wrong, or are you unsure?"]))
+
+
+def verify_schema(fields: Iterable[KeyField]) -> Schema:
+    return _object(dict.fromkeys(fields, ("right", "wrong", "unsure")))
+
+
 def extract_question() -> Message:
     return _user("Fields?")
 
@@ -90,13 +110,19 @@ def retry_question(hints: Iterable[str]) -> Message:
 
 
 def sort_schema(evidence: Evidence, categories: Categories) -> Schema:
-    plausible = [cue.category for cue in evidence.cues]
-    offered = list(dict.fromkeys([*plausible, "other"] if plausible else categories))
+    plausible = [*evidence.vouched_categories, *(cue.category for cue in evidence.cues if cue.weight >= 1)]
+    offered = [*plausible, "other"] if plausible else list(categories)
     return _object({"evidence": evidence_lines(evidence), "category": offered})
 
 
-def extract_schema(evidence: Evidence, fields: Sequence[KeyField]) -> Schema:
-    return _object({field: [*(c.span.text for c in evidence.candidates[field]), NONE] for field in fields})
+def extract_schema(evidence: Evidence, fields: Sequence[KeyField], refused: Mapping[KeyField, str | None]) -> Schema:
+    texts = {field: [candidate.span.text for candidate in _offered(evidence.candidates[field])] for field in fields}
+    return _object({field: [*(text for text in texts[field] if text != refused.get(field)), NONE] for field in fields})
+
+
+def _offered(candidates: list[Candidate]) -> list[Candidate]:
+    """Those with some support, and always a runner-up: a choice from one proves nothing."""
+    return [candidate for at, candidate in enumerate(candidates[:_CANDIDATES_SHOWN]) if at < 2 or candidate.score >= 2]
 
 
 def _object(choices: dict[str, Sequence[str]]) -> Schema:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from ocr.sidecar import LineItem
 from pipeline.decision import Call, Decision, GateResult, Proof
 from pipeline.fields import Fields
 from pipeline.model import ModelIdentity
@@ -32,6 +33,7 @@ class Receipt:
     decided_by: str | None = None
     category: str | None = None
     fields: Fields
+    line_items: tuple[LineItem, ...]
     evidence: Mapping[str, Proof]
     model: ModelIdentity | None
     calls: tuple[Call, ...]
@@ -48,6 +50,7 @@ class Receipt:
             name=name,
             sha256=sha256,
             fields=decision.fields,
+            line_items=decision.line_items,
             evidence=decision.evidence,
             model=decision.model,
             calls=decision.calls,

@@ -22,7 +22,12 @@ def store_mail(record: MailRecord, raw: bytes, store: Store) -> MailRecord:
 def described(record: MailRecord, mail: Mail) -> MailRecord:
     references = (*mail.references[-9:], mail.message_id) if mail.message_id else ()
     return replace(
-        record, sender=mail.sender, subject=mail.subject, references=references, authentication=authentication_of(mail)
+        record,
+        sender=mail.sender,
+        sender_name=mail.sender_name,
+        subject=mail.subject,
+        references=references,
+        authentication=authentication_of(mail),
     )
 
 

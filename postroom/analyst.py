@@ -3,19 +3,29 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Protocol
 
-from archive.records import Document
+from archive.records import Document, MailRecord
+from intake.authentication import domain_of
 from ocr.errors import Unreadable
-from ocr.read import read
+from ocr.read import Reader
 from ocr.sidecar import Sidecar
 from ocr.tesseract import Tesseract
-from pipeline.controller import decide
+from pipeline.context import Context
+from pipeline.controller import decide, needs_a_closer_look
 from pipeline.decision import Decision
 from pipeline.model import Model
 from pipeline.ollama_model import OllamaModel
+from pipeline.suppliers import NoSuppliers, Suppliers
 from postroom.ollama_server import OllamaServer
 from postroom.programs import find_program
 from postroom.settings import Settings
+
+
+class Reads(Protocol):
+    def read(self, content: bytes) -> Sidecar: ...
+
+    def look_closer(self, content: bytes, sidecar: Sidecar) -> Sidecar: ...
 
 
 @dataclass(frozen=True)
@@ -27,25 +37,42 @@ class Analysis:
 @dataclass(frozen=True)
 class Analyst:
     settings: Settings
+    reader: Reads
     model: Model
 
-    def analyse(self, content: bytes) -> Analysis:
+    def analyse(self, content: bytes, context: Context) -> Analysis:
         try:
-            sidecar = read(content, tesseract_for(self.settings))
+            sidecar = self.reader.read(content)
+            if needs_a_closer_look(sidecar, context):
+                sidecar = self.reader.look_closer(content, sidecar)
         except Unreadable as error:
             return Analysis(Decision(reasons=(str(error),)))
-        return Analysis(decide(sidecar, self.model, self.settings.all_categories, self.settings.company.names), sidecar)
+        return Analysis(decide(sidecar, self.model, context), sidecar)
 
 
-def tesseract_for(settings: Settings) -> Tesseract:
-    return Tesseract(find_program("tesseract") or "tesseract", settings.reading.languages)
+def context_for(settings: Settings, mail: MailRecord | None = None, suppliers: Suppliers | None = None) -> Context:
+    is_supplier = mail is not None and mail.origin == "mailbox" and not mail.from_insider
+    return Context(
+        categories=settings.all_categories,
+        own_names=settings.company.names,
+        forwarder=mail.sender_name if mail and mail.from_insider else "",
+        sender_domain=domain_of(mail.sender) if mail and is_supplier and mail.authentication == "pass" else "",
+        suppliers=suppliers or NoSuppliers(),
+        verify_from=settings.gates.verify_from,
+    )
+
+
+def reader_for(settings: Settings) -> Reader:
+    reading = settings.reading
+    return Reader(Tesseract(find_program("tesseract") or "tesseract", reading.languages), reading.passwords)
 
 
 @contextlib.contextmanager
 def open_analyst(settings: Settings) -> Iterator[Analyst]:
-    model = settings.model
-    with OllamaServer(model.host) as server:
-        yield Analyst(settings, OllamaModel(model.name, server.host, model.context_tokens, model.timeout_seconds))
+    chosen = settings.model
+    with OllamaServer(chosen.host) as server:
+        model = OllamaModel(chosen.name, server.host, chosen.context_tokens, chosen.timeout_seconds)
+        yield Analyst(settings, reader_for(settings), model)
 
 
 def decided(document: Document, decision: Decision, settings: Settings) -> Document:

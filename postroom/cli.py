@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from postroom.commands import looking, setting_up, working
+from postroom.commands import looking, measuring, setting_up, suppliers, working
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -14,10 +14,13 @@ for command in (setting_up.demo, setting_up.setup, setting_up.init, setting_up.l
     app.command()(command)
 app.command()(working.run)
 app.command()(working.ingest)
-app.command()(working.review)
+# A negative amount in an answer is no option.
+app.command(context_settings={"ignore_unknown_options": True})(working.review)
 app.command("list")(looking.list_documents)
 app.command()(looking.show)
 app.command()(looking.status)
+app.command("eval")(measuring.evaluate)
+app.add_typer(suppliers.app, name="suppliers")
 
 
 @app.callback()

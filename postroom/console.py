@@ -1,8 +1,13 @@
 """Results go to standard output, and all else to standard error. Nothing printed is ever taken for markup."""
 
 import logging
+import time
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from rich.console import Console
+
+_Item = TypeVar("_Item")
 
 stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 stderr = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -19,6 +24,15 @@ def show(text: str = "", style: str | None = None) -> None:
 
 def say(text: str, style: str | None = None) -> None:
     stderr.print(printable(text), style=style)
+
+
+def with_progress(items: Sequence[_Item]) -> Iterator[_Item]:
+    started = time.monotonic()
+    for done, item in enumerate(items):
+        if len(items) > 1:
+            minutes = (time.monotonic() - started) / max(done, 1) * (len(items) - done) / 60
+            say(f"[{done + 1}/{len(items)}]" + (f" about {minutes:.0f} min left" if minutes >= 1 else ""), style="dim")
+        yield item
 
 
 class _Handler(logging.Handler):

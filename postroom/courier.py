@@ -27,13 +27,15 @@ class Courier:
         self._try("Checking for mail", self._inbox.poll, pause=0)
 
     def work(self, seconds: float = float("inf")) -> bool:
-        """Take turns until nothing is left or the time is up. Returns whether anything was done."""
+        """Take turns until nothing is left or the time is up. Returns whether it is worth looking again."""
         deadline, worked = time.monotonic() + seconds, False
         while True:
             busy = self._take_turn()
             worked |= busy
-            if not (busy or self._can_download()) or time.monotonic() > deadline:
+            if not (busy or self._can_download()):
                 return worked
+            if time.monotonic() > deadline:
+                return True
 
     @property
     def is_sending(self) -> bool:

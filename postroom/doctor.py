@@ -10,7 +10,7 @@ from pathlib import Path
 from archive.files import check_writable
 from archive.store import Store
 from pipeline.model import Message, ModelFailed, PromptTooLong
-from postroom.analyst import open_analyst, tesseract_for
+from postroom.analyst import open_analyst, reader_for
 from postroom.errors import OUTAGES, UserError
 from postroom.settings import FILE_NAME, Settings, load_initialised, load_settings
 from postroom.stopping import Stop
@@ -52,7 +52,7 @@ def _check(part: str, check: Callable[[], str]) -> Finding:
 
 
 def _tesseract(settings: Settings) -> str:
-    tesseract = tesseract_for(settings)
+    tesseract = reader_for(settings).tesseract
     tesseract.check()
     return f"{tesseract.command}, with {', '.join(tesseract.languages)}"
 

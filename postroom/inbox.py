@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from archive.records import Change, MailRecord
 from archive.store import Store
-from intake.automatic import is_automatic
+from intake.automatic import is_automatic, is_report
 from intake.mail import Mail
 from intake.mailbox import Fetched, Mailbox, MailboxError, Sent
 from postroom import admission, replies
@@ -38,8 +38,7 @@ class Inbox:
         catalog, now = self._store.catalog, datetime.now(UTC)
         swept = catalog.notes().get("swept")
         sweep = not self._sweep_began and (not swept or now - datetime.fromisoformat(swept) > _SWEEP_EVERY)
-        asked = {letter.thread for letter in catalog.letters_about_parked() if letter.thread}
-        listed = self._mailbox.list_ids(sweep=sweep, threads=asked)
+        listed = self._mailbox.list_ids(sweep=sweep, threads=catalog.threads_in_talk())
         if sweep:
             self._sweep_began = now
             self._drafts.clear()
@@ -70,8 +69,15 @@ class Inbox:
     def open_stored(self) -> bool:
         # Oldest first: of two answers, the earlier one counts.
         pending = sorted(self._store.catalog.mails("pending"), key=lambda record: record.arrived)
+        outage = None
         for record in pending:
-            self._open(record)
+            try:
+                self._open(record)
+            except FileNotFoundError as error:
+                # Somebody removed the stored mail. That must not hold up the others.
+                outage = error
+        if outage:
+            raise outage
         return bool(pending)
 
     def _download(self, mail_id: str) -> bool:
@@ -106,14 +112,13 @@ class Inbox:
         raw = (self._store.home / str(record.path)).read_bytes()
         try:
             change, reply = self._understand(record, Mail(raw))
+            with self._store.lock():
+                self._store.commit(replies.with_reply(change, reply, self._store, self._settings) if reply else change)
         except OUTAGES:
             raise
         except Exception as error:  # noqa: BLE001 - no mail may be lost, or block the ones behind it
             log.warning("Mail %s could not be opened: %s", record.id, describe_failure(error))
-            change, reply = admission.opened(record, [admission.as_unreadable(raw)], "", self._store), None
-        with self._store.lock():
-            if self._store.catalog.mail(record.id) == record:
-                self._store.commit(replies.with_reply(change, reply, self._store, self._settings) if reply else change)
+            self._store.commit(admission.opened(record, [admission.as_unreadable(raw)], "", self._store))
 
     def _understand(self, record: MailRecord, mail: Mail) -> tuple[Change, replies.Reply | None]:
         owner, reviewers = self._mailbox.address(), self._settings.review.reviewers
@@ -125,10 +130,18 @@ class Inbox:
             return Change(action="own mail seen", mails=(replace(record, state="own"),), letters=tuple(found)), None
         if record.place == "sent" and owner not in (re.sub(r"\+[^@]*@", "@", address) for address in mail.recipients):
             return admission.opened(record, [], "It is outgoing mail.", self._store), None
-        parts, reason = ([], "It had been deleted.") if record.place == "trash" else admission.files_in(mail)
-        change = admission.opened(record, parts, reason, self._store)
+        if is_report(mail) and (letter := replies.bounced_letter(mail, self._store)):
+            reason = f"The {letter.kind} about {letter.document_id} came back. Check the reviewers' addresses."
+            return Change(action="letter bounced", mails=(replace(record, state="bounce", reason=reason),)), None
+        parts, reason = admission.files_in(mail)
         if is_automatic(mail):
-            return change, None
+            return admission.opened(record, parts, reason, self._store), None
         if record.sender in reviewers:
             replies.read_back_message_ids(record, mail, self._store, self._mailbox)
-        return change, replies.read_reply(mail, self._store)
+        reply = replies.read_reply(mail, self._store)
+        if reply.proven and reply.typed:
+            # Else each answer's signature picture would cause the next question.
+            parts = [
+                replace(p, decoration="It is a picture in an answer.") if p.is_inline_picture else p for p in parts
+            ]
+        return admission.opened(record, parts, reason, self._store), reply

@@ -12,9 +12,10 @@ from archive.store import Store
 from intake.folder import files_under, is_mail_file, read_file
 from intake.mail import Mail, one_line
 from intake.parts import Part
+from pipeline.context import Context
 from pipeline.decision import Decision
 from postroom import admission
-from postroom.analyst import Analyst, decided
+from postroom.analyst import Analyst, context_for, decided
 from postroom.console import say
 from postroom.errors import OUTAGES, UserError
 from postroom.processor import Processor, describe_failure
@@ -44,14 +45,19 @@ def dry_run(file: Path, analyst: Analyst) -> Iterator[Document]:
     for at, part in enumerate(parts):
         document = admission.new_document(part, f"dry run {at}")
         if document.status == "pending":
-            try:
-                decision = analyst.analyse(part.content).decision
-            except OUTAGES:
-                raise
-            except Exception as error:  # noqa: BLE001 - whatever one file sets off, the others must go on
-                decision = Decision(reasons=(f"Working on it failed: {describe_failure(error)}.",))
+            decision = decide_once(part.content, analyst, context_for(analyst.settings))
             document = decided(document, decision, analyst.settings)
         yield document
+
+
+def decide_once(content: bytes, analyst: Analyst, context: Context) -> Decision:
+    """With no store to count attempts in, a failure is the decision."""
+    try:
+        return analyst.analyse(content, context).decision
+    except OUTAGES:
+        raise
+    except Exception as error:  # noqa: BLE001 - whatever one file sets off, the others must go on
+        return Decision(reasons=(f"Working on it failed: {describe_failure(error)}.",))
 
 
 def take_in(file: Path, store: Store) -> Sequence[Document]:

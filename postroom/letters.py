@@ -13,7 +13,7 @@ TOKEN = re.compile(r"PR-[0-9a-f]{20}")
 REFERENCE = re.compile(rf"(Document [0-9a-f]+, )?([Rr]eference:? )?{TOKEN.pattern}")
 
 _HOW_TO_ANSWER = """\
-Reply with one of these:
+Reply, above the quoted text, with one of these:
   ok            to file it as read above
   reject        to keep it out of the archive
   total 118.00  to correct it and file it; likewise supplier, number,
@@ -43,6 +43,9 @@ def query(document: Document, answer: MailRecord, problem: str) -> Letter:
 def outcome(document: Document) -> str:
     if document.status == "filed":
         return f'Filed "{document.name}" as {document.path}'
+    if document.status != "rejected":
+        next_step = " Answer ok to file it all the same, or reject." if document.status == "parked" else ""
+        return f'"{document.name}" was not filed. {document.reasons[0]}{next_step}'
     return f'Rejected "{document.name}". It stays out of the archive, and is kept as {document.path}'
 
 

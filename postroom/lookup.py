@@ -1,5 +1,6 @@
 from archive.catalog import Catalog
 from archive.records import Document
+from pipeline.suppliers import Supplier
 from postroom.errors import UserError
 
 _SHORTEST_PREFIX = 4
@@ -13,3 +14,9 @@ def find_document(catalog: Catalog, typed: str) -> Document:
     if len(found) > 1:
         raise UserError(f"Several IDs begin with {typed}. Give more of it.")
     return found[0]
+
+
+def find_supplier(catalog: Catalog, name: str) -> Supplier:
+    if supplier := catalog.memory.named(name):
+        return supplier
+    raise UserError(f"No supplier is called {name}. `postroom suppliers` lists them.")

@@ -8,7 +8,7 @@ from archive.store import Store
 from pipeline.decision import Decision
 from pipeline.model import ModelFailed
 from postroom import settle
-from postroom.analyst import Analysis, Analyst
+from postroom.analyst import Analysis, Analyst, context_for
 from postroom.errors import OUTAGES
 from postroom.stopping import Stop, Stopped
 
@@ -52,11 +52,12 @@ class Processor:
             return Analysis(Decision(reasons=(f"Working on it failed {attempts} times: {failure}.",)))
         if not self._store.has_original(document):
             return Analysis(Decision(reasons=(f"Its file, {document.path}, was removed before it was read.",)))
+        context = context_for(self._analyst.settings, catalog.mail(document.mail_id), catalog.memory)
         # Counted beforehand, because a crash leaves no chance to count it afterwards.
         catalog.set_attempts(document.id, attempts + 1, _CRASH)
         try:
             with self._stop.interruptible():
-                analysis = self._analyst.analyse(self._store.original(document))
+                analysis = self._analyst.analyse(self._store.original(document), context)
         except (*OUTAGES, Stopped):
             catalog.set_attempts(document.id, attempts, failure)
             raise

@@ -1,16 +1,18 @@
 """Mail that answers a question: which question, whether it counts, and what follows."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from archive.records import Change, Letter, MailRecord
 from archive.store import Store
-from intake.mail import Mail
+from intake.mail import OWN_HEADER, Mail
 from intake.mailbox import Mailbox
 from intake.reply_text import typed_text, whole_text
 from postroom import letters, settle
-from postroom.answers import NothingSaid, NotUnderstood, parse_answer
+from postroom.answers import NothingSaid, parse_answer
+from postroom.corrections import NotUnderstood
 from postroom.settings import Settings
 
 # An auto-responder that does not admit to being one runs into this.
@@ -26,6 +28,8 @@ class Reply:
     signed_by: str
     # The letters that the mail proves to have seen, one for each document, the likeliest first.
     proven: Sequence[Letter]
+    # It replies to another person, who quoted the question. What it says is said to them.
+    is_aside: bool
 
 
 def read_reply(mail: Mail, store: Store) -> Reply:
@@ -41,7 +45,17 @@ def read_reply(mail: Mail, store: Store) -> Reply:
     if parent and (not quoted or any(letter.document_id == parent[0].document_id for letter in quoted)):
         quoted = []
     proven = {letter.document_id: letter for letter in with_tokens_in(typed) or parent + quoted}
-    return Reply(letters.REFERENCE.sub("", typed).strip(), mail.sender_name, list(proven.values()))
+    earlier = catalog.mail_with_message_id(mail.parent)
+    is_aside = bool(earlier and earlier.state in ("answer", "void") and earlier.sender != mail.sender)
+    return Reply(letters.REFERENCE.sub("", typed).strip(), mail.sender_name, list(proven.values()), is_aside)
+
+
+def bounced_letter(report: Mail, store: Store) -> Letter | None:
+    if "disposition-notification" in report.header("content-type").lower():
+        return None
+    ids = re.findall(rf"(?im)^{OWN_HEADER}: *(\w+)", report.raw.decode("latin-1"))
+    found = [letter for own_id in ids for letter in store.catalog.letters("id", own_id)]
+    return next(iter(found or read_reply(report, store).proven), None)
 
 
 def read_back_message_ids(record: MailRecord, mail: Mail, store: Store, mailbox: Mailbox) -> None:
@@ -102,27 +116,23 @@ def _answered(record: MailRecord, reply: Reply, store: Store, settings: Settings
     document = store.catalog.document(reply.proven[0].document_id)
     assert document is not None
     try:
-        if len(reply.proven) > 1:
+        if len(reply.proven) > 1 or reply.is_aside:
             raise NotUnderstood(
-                "Your mail quotes questions about several documents. A reply to this mail settles this one."
+                "It is not clear that your mail was meant for this one. A reply to this mail settles it."
             )
-        answer = parse_answer(reply.typed, settings.all_categories, reply.signed_by)
+        answer = parse_answer(reply.typed, settings.all_categories, reply.signed_by, document.fields.currency)
+        if document.status != "parked":
+            raise NotUnderstood(f"It was already {document.status}.")
+        change = settle.by_reviewer(document, answer, reply.typed, record.sender, store, settings)
     except NotUnderstood as problem:
-        # "Thanks!" for a confirmation needs no reply.
-        is_thanks = document.status != "parked" and isinstance(problem, NothingSaid)
-        letter = (
-            letters.query(document, record, str(problem))
-            if document.status == "parked"
-            else letters.too_late(document, record)
-        )
-        return _unchanged(None if is_thanks else letter, record, store), f"Nothing changed for {document.id}: {problem}"
-    if document.status != "parked":
-        return _unchanged(
-            letters.too_late(document, record), record, store
-        ), f"{document.id} was already {document.status}."
-    change = settle.by_reviewer(document, answer, reply.typed, record.sender, store, settings)
+        if document.status == "parked":
+            letter: Letter | None = letters.query(document, record, str(problem))
+        else:
+            # "Thanks!" for a confirmation needs no reply, and nor does talk among people.
+            letter = None if isinstance(problem, NothingSaid) or reply.is_aside else letters.too_late(document, record)
+        return _unchanged(letter, record, store), f"Nothing changed for {document.id}. {problem}"
     confirmation = letters.confirmation(change.documents[0], record)
-    return replace(change, letters=(*change.letters, confirmation)), f"{document.id} was {change.action}."
+    return replace(change, letters=(*change.letters, confirmation)), f"{document.id} is now {change.action}."
 
 
 def _unchanged(letter: Letter | None, record: MailRecord, store: Store) -> Change:

@@ -18,6 +18,7 @@ from archive.files import write_over
 from archive.naming import DEFAULT_TEMPLATE, check_template, default_folder
 from pipeline.categories import DEFAULT_CATEGORIES, Categories, Category
 from pipeline.companies import LEGAL_FORM, is_among
+from pipeline.context import VERIFY_FROM
 from pipeline.fields import FieldName
 from pipeline.ollama_model import is_cloud_name
 from postroom.errors import UserError
@@ -33,6 +34,12 @@ def _as_list(value: object) -> object:
     if value.lstrip().startswith("["):
         return json.loads(value)
     return [item.strip() for item in re.split(rf";|,(?! ?{LEGAL_FORM.pattern} ?(?:[,;]|$))", value) if item.strip()]
+
+
+def _as_passwords(value: object) -> object:
+    """A password may hold a comma, and may have been typed as a number."""
+    items = json.loads(value) if isinstance(value, str) and value.startswith('["') else value
+    return [str(item) for item in (items if isinstance(items, list | tuple) else [items])]
 
 
 def _address(text: str) -> str:
@@ -82,10 +89,16 @@ class ModelSettings(Section):
 class ReadingSettings(Section):
     languages: Texts = Field(default=("eng",), min_length=1)
 
+    passwords: Annotated[tuple[str, ...], BeforeValidator(_as_passwords)] = Field(default=(), repr=False)
+
     @field_validator("languages")
     @classmethod
     def _split_tesseract_style(cls, languages: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(code.strip().lower() for entry in languages for code in entry.split("+"))
+
+
+class GateSettings(Section):
+    verify_from: float = Field(default=VERIFY_FROM, ge=1, le=3)
 
 
 class ArchiveSettings(Section):
@@ -110,6 +123,7 @@ class Settings(BaseSettings):
     company: CompanySettings = CompanySettings()
     model: ModelSettings = ModelSettings()
     reading: ReadingSettings = ReadingSettings()
+    gates: GateSettings = GateSettings()
     archive: ArchiveSettings = ArchiveSettings()
     categories: dict[Annotated[str, Field(pattern=r"^\w+$")], CategorySettings] = Field(default_factory=dict)
 

@@ -25,7 +25,9 @@ def objection_to(mail: MailRecord | None, catalog: Catalog) -> str | None:
         return None
     if mail.place == "spam":
         return "Gmail put the mail in spam."
-    if not can_be_admitted(mail):
+    if mail.place == "trash":
+        return "The mail was in the bin."
+    if not _is_confirmed(mail):
         return (
             f"The mail claims to be from {mail.sender or 'nobody'}, but that could not be confirmed. It may be forged."
         )
@@ -34,5 +36,10 @@ def objection_to(mail: MailRecord | None, catalog: Catalog) -> str | None:
     return f"This is the first document from {mail.sender}. If you accept it, their next ones are filed without asking."
 
 
-def can_be_admitted(mail: MailRecord) -> bool:
+def may_teach(mail: MailRecord | None) -> bool:
+    """Even if a reviewer accepts its document, a mail that may be forged changes nothing for later ones."""
+    return mail is None or mail.origin != "mailbox" or (_is_confirmed(mail) and mail.place != "spam")
+
+
+def _is_confirmed(mail: MailRecord) -> bool:
     return bool(mail.sender) and mail.authentication in ("pass", "absent")

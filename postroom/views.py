@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from archive.records import Document, MailRecord
 from pipeline.receipt import Receipt
+from pipeline.suppliers import MarkKind, Supplier, of_kind
 from postroom.console import printable, show
 from postroom.letters import reading_rows
 
@@ -42,10 +43,30 @@ def print_mail(mail: MailRecord, as_json: bool) -> None:
         print(printable(f"\n{' ' * 27}".join(filter(None, [head, mail.reason, mail.path]))))
 
 
+def print_supplier(supplier: Supplier, as_json: bool) -> None:
+    kinds: dict[str, MarkKind] = {"aliases": "name", "tax_ids": "tax", "accounts": "bank", "domains": "domain"}
+    known: dict[str, Any] = {name: of_kind(kind, supplier.marks) for name, kind in kinds.items()}
+    labels = {
+        f"{field}: {marker.label or 'by its place'}"
+        for lesson in supplier.lessons
+        for field, marker in lesson.markers.items()
+    }
+    known |= {"labels": sorted(labels), "date_order": supplier.date_order, "currency": supplier.currency}
+    if as_json:
+        print_json({"name": supplier.name, **known})
+        return
+    show(supplier.name, "bold")
+    for name, value in known.items():
+        if value:
+            show(f"  {name.replace('_', ' '):<11} {value if isinstance(value, str) else ', '.join(value)}")
+
+
 def print_details(document: Document, mail: MailRecord | None, receipt: Receipt | None) -> None:
     rows = [("id", document.id), ("name", document.name), ("status", document.status)]
     rows += [("because", reason) for reason in document.reasons]
     rows += [("path", document.path or "(inside its mail)"), ("direction", document.direction), *reading_rows(document)]
+    if document.linked_to:
+        rows.append(("paid by" if document.category == "invoice" else "pays", document.linked_to))
     if mail:
         rows.append(("mail", f"{mail.sender} {mail.subject!r}, kept as {mail.path}".strip()))
     if receipt:
@@ -56,7 +77,8 @@ def print_details(document: Document, mail: MailRecord | None, receipt: Receipt 
 
 
 def _receipt_rows(receipt: Receipt) -> list[tuple[str, str]]:
-    rows = [("model", receipt.model.name)] if receipt.model else []
+    rows = [("item", f"{item.amount} {item.description}") for item in receipt.line_items]
+    rows += [("model", receipt.model.name)] if receipt.model else []
     calls = {(call.stage, call.attempt): call for call in receipt.calls}
     for gate in receipt.gates:
         if call := calls.get((gate.stage, gate.attempt)):

@@ -67,8 +67,8 @@ class Worker:
         progress = True
         while progress and not self._stop.is_set():
             self._courier.poll()
-            progress = self._courier.work()
-            progress |= self._process_pending(after_each=self._courier.work)
+            progress = self._courier.work(_TURN_SECONDS)
+            progress |= self._process_pending(after_each=lambda: self._courier.work(_TURN_SECONDS))
         for _ in range(_SEND_RETRIES_IN_ONE_RUN):
             if self._courier.is_sending and not self._stop.wait(max(outbox.DOUBT_SECONDS, courier.PAUSE_SECONDS)):
                 self._courier.work()

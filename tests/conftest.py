@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from intake import gmail_api
 from postroom import cli, courier, outbox
-from postroom.analyst import tesseract_for
+from postroom.analyst import reader_for
 from postroom.settings import Settings
 from tests.gmail_server import GmailServer
 from tests.ollama_server import OllamaServer
@@ -98,8 +98,8 @@ def isolated(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def tesseract():
-    return tesseract_for(Settings())
+def reader():
+    return reader_for(Settings())
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from email.message import EmailMessage
 import pypdfium2
 from PIL import ImageFilter
 from reportlab.lib.pagesizes import A4
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 REVIEWER = "books@example.com"
@@ -45,15 +46,13 @@ Thank you for your business.
 """
 
 
-def pdf(*pages, invisible=False, **options):
+def pdf(*pages, invisible=False, background=None, **options):
     """Each page is text, where a tab starts the right-hand column, or a picture."""
-    from reportlab.lib.utils import ImageReader
-
     out = io.BytesIO()
     canvas = Canvas(out, pagesize=A4, invariant=True, **options)
     for page in pages:
-        if not isinstance(page, str):
-            canvas.drawImage(ImageReader(page), 0, 0, *A4)
+        if image := background if isinstance(page, str) else page:
+            canvas.drawImage(ImageReader(image), 0, 0, *A4)
         for row, line in enumerate(page.splitlines() if isinstance(page, str) else ()):
             for column, cell in enumerate(line.split("\t")):
                 text = canvas.beginText(60 + 280 * column, 770 - 20 * row)

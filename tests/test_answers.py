@@ -6,21 +6,33 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.categories import DEFAULT_CATEGORIES
-from postroom.answers import Answer, NotUnderstood, parse_answer
+from postroom.answers import Answer, parse_answer
+from postroom.corrections import NotUnderstood
 
 
 def parse(text):
-    return parse_answer(text, DEFAULT_CATEGORIES, signed_by="Anna Berg")
+    return parse_answer(text, DEFAULT_CATEGORIES, signed_by="Berg, Anna", currency="USD")
 
 
 @pytest.mark.parametrize(
-    "text", ["ok", "OK.", "Yes, thanks!", "Hi,\nok\n\nAnna", "ok\n\nBest regards,\nA. Berg\nAcme Ltd\nVAT GB123456789"]
+    "text",
+    [
+        "ok",
+        "OK.",
+        "Yes, thanks!",
+        "\ufeffok - Anna",
+        '"ok"',
+        "👍🏻",
+        "ok\nRegards,\nAnna\nSupplier Relations Manager\nNumber: 0114 496",
+        "Hi,\nok\n\nAnna",
+        "ok\n\nBest regards,\nA. Berg\nAcme Ltd\nVAT GB123456789",
+    ],
 )
 def test_acceptance(text):
     assert parse(text) == Answer("accept")
 
 
-@pytest.mark.parametrize("text", ["reject", "Please reject it, thanks", "not ours"])
+@pytest.mark.parametrize("text", ["reject", "Please reject it, thanks", "reject - not ours"])
 def test_rejection(text):
     assert parse(text) == Answer("reject")
 
@@ -36,7 +48,7 @@ def test_rejection(text):
         ("supplier Acme, Inc., number 17", {"issuer": "Acme, Inc.", "number": "17"}),
         ("supplier Total Energies, thanks", {"issuer": "Total Energies"}),
         ("- number none\n- currency chf", {"number": None, "currency": "CHF"}),
-        ("ok\nThanks,\nAnna\ntotal 5.00", {"total": Decimal("5")}),
+        ("Supplier name: Acme GmbH\nnumber -> R-19", {"issuer": "Acme GmbH", "number": "R-19"}),
     ],
 )
 def test_corrections(text, expected):
@@ -52,9 +64,12 @@ def test_corrections(text, expected):
             "supplier is wrong",
             "number is on page 2",
             "supplier Acme total 118.00",
-            "currency $",
+            "currency kr",
             "iban DE00123456789012345678",
         ),
+        *("Please correct", "Please approve", "correct the total", "İBAN DE89370400440532013000", "total ¥118"),
+        *("supplier Acme thanks", "supplier looks good", "SUPPLIER IS WRONG", "supplier Acme currency USD"),
+        *("number R-19 OK", "ok\nThanks,\nAnna\ntotal 5.00", "ok\n--------\nVAT 20.00", "ok\nAnna\nSorry, hold on"),
         *("category poem", "ok\nAnna\nPS the total is off"),
     ],
 )

@@ -115,12 +115,9 @@ def test_nothing_is_overwritten(postroom):
 
 
 def test_names_that_differ_only_in_case_are_kept_apart(postroom):
-    postroom.configure("[archive]\npath = '{issuer}'")
-    paths = [
-        postroom.ingest(invoice_pdf(issuer=name, number=f"N-{at}"))["path"]
-        for at, name in enumerate(["Acme Ltd", "ACME Ltd"])
-    ]
-    assert paths == ["archive/Acme Ltd.pdf", "archive/ACME Ltd (2).pdf"]
+    postroom.configure("[archive]\npath = '{name}'")
+    paths = [postroom.ingest(invoice_pdf(number=f"N-{at}"), name)["path"] for at, name in enumerate(["a.pdf", "A.pdf"])]
+    assert paths == ["archive/a.pdf", "archive/A (2).pdf"]
 
 
 def test_a_users_own_category(postroom):
@@ -132,8 +129,7 @@ def test_the_users_own_invoice_is_kept_apart(postroom):
     own = postroom.ingest(
         pdf(invoice_text().replace("Example Studio", "Client").replace("Acme Tools", "Example Studio"))
     )
-    assert (own["status"], own["direction"]) == ("parked", "outgoing")
-    assert "archive/Outgoing/Invoices/" in postroom("review", own["id"], "ok").out
+    assert (own["direction"], own["path"].startswith("archive/Outgoing/Invoices/")) == ("outgoing", True)
 
 
 def test_a_lost_catalog_is_made_again_and_no_question_is_repeated(postroom, gmail):

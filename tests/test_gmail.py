@@ -92,7 +92,7 @@ def test_mail_that_search_shows_late_is_still_taken(postroom, gmail):
     [
         (["SENT"], "customer@example.org", []),
         (["DRAFT"], OWNER, []),
-        (["TRASH"], OWNER, []),
+        (["TRASH"], OWNER, ["parked"]),
         (["SENT", "INBOX"], OWNER, ["filed"]),
         (["SENT"], "office+bills@example.com", ["filed"]),
         (["SPAM"], OWNER, ["parked"]),

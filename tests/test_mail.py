@@ -69,7 +69,11 @@ def test_quoted_lines_never_come_through(lines):
         (["mx.google.com; dkim=pass header.i=@example.com; spf=softfail smtp.mailfrom=x@list.example"], "pass"),
         (["mx.google.com; spf=pass smtp.mailfrom=x@notexample.com"], "fail"),
         (['mx.google.com; spf=pass smtp.mailfrom="SRS0=ab=x@bounce.example.com"'], "pass"),
-        (["mx.google.com; dkim=pass header.i=@example-com.20230601.gappssmtp.com"], "absent"),
+        (["mx.google.com; dkim=pass header.i=@example-com.20230601.gappssmtp.com"], "unproven"),
+        (
+            ["mx.google.com; dkim=pass header.i=@example-com.1.gappssmtp.com; spf=fail smtp.mailfrom=x@example.com"],
+            "fail",
+        ),
         (["mx.google.com; spf=none smtp.mailfrom=x@example.com"], "unproven"),
     ],
 )
@@ -107,3 +111,13 @@ def test_a_long_message_id_is_referred_to_unbroken():
     parent = f"<{'A' * 110}@example.com>"
     draft = Draft("1", "<1@x>", "me@example.com", ["you@example.com"], "Hi", "Hello", [parent])
     assert f"In-Reply-To: {parent}".encode() in compose(draft).as_bytes()
+
+
+@pytest.mark.parametrize("kind", ["message/rfc822", "application/octet-stream"])
+def test_an_attached_mail_is_opened_even_if_it_is_encoded(kind):
+    raw = mail(("forwarded.eml", mail(("a.pdf", b"%PDF-1")))).replace(b"application/octet-stream", kind.encode())
+    assert [(part.name, part.content) for part in parts_of(Mail(raw))] == [("a.pdf", b"%PDF-1")]
+
+
+def test_an_address_as_its_own_display_name_is_one_sender():
+    assert Mail(b"From: ann@example.com <ann@example.com>\r\n\r\n").sender == "ann@example.com"

@@ -1,9 +1,11 @@
 """Questions and answers by mail, and who is trusted with what."""
 
 import pytest
+from PIL import Image
 
+from postroom import replies
 from tests.gmail_server import OWNER, authenticated
-from tests.samples import REVIEWER, body_of, invoice_pdf, mail, reply_to
+from tests.samples import REVIEWER, body_of, encoded, invoice_pdf, mail, parse, reply_to
 
 
 def doubtful(number="R-18"):
@@ -94,6 +96,55 @@ def test_a_bounce_does_not_bring_the_document_back(postroom, gmail, question):
     gmail.deliver(mail(doubtful(), sender="mailer-daemon@googlemail.com", text=body_of(question)))
     postroom.run()
     assert postroom.statuses() == ["parked"]
+    assert "came back" in postroom("status").out
+
+
+def test_a_billing_service_may_call_itself_postmaster(postroom, gmail):
+    gmail.deliver(mail(doubtful(), sender="postmaster@mail.acme.example"))
+    postroom.run()
+    assert postroom.statuses() == ["parked"]
+
+
+def test_what_is_said_to_another_person_settles_nothing(postroom, gmail, question):
+    aside = reply_to(question, "Should I reject this?", sender="colleague@example.com")
+    gmail.deliver(aside)
+    postroom.run()
+    gmail.deliver(reply_to(parse(aside), "yes"))
+    postroom.run()
+    assert postroom.statuses() == ["parked"]
+
+
+def test_a_picture_in_an_answer_causes_no_question(postroom, gmail, question):
+    answer = parse(reply_to(question, "ok"))
+    answer.add_attachment(encoded(Image.new("L", (500, 500)), "PNG"), "image", "png", disposition="inline", cid="<s>")
+    gmail.deliver(answer.as_bytes())
+    postroom.run()
+    assert postroom.statuses() == ["filed", "ignored"]
+
+
+def test_a_document_whose_file_is_gone_is_not_called_filed(postroom, gmail, question):
+    (postroom.home / postroom.documents()[0]["path"]).unlink()
+    gmail.deliver(reply_to(question, "ok"))
+    postroom.run()
+    assert postroom.statuses() == ["parked"]
+    assert "no longer at" in body_of(gmail.letters()[1])
+
+
+def test_a_bug_in_handling_one_mail_blocks_no_other(postroom, gmail, question, monkeypatch):
+    monkeypatch.setattr(replies, "parse_answer", lambda *_: 1 / 0)
+    gmail.deliver(reply_to(question, "ok"))
+    gmail.deliver(mail(("a.pdf", invoice_pdf()), Auto_Submitted="auto-generated"))
+    postroom.run()
+    assert postroom.statuses() == ["parked", "parked", "filed"]
+
+
+def test_a_trusted_copy_is_asked_about_when_the_suspect_one_is_rejected(postroom, gmail):
+    for sender in ("stranger@example.org", REVIEWER):
+        gmail.deliver(mail(("a.pdf", invoice_pdf()), sender=sender))
+        postroom.run()
+    gmail.deliver(reply_to(gmail.letters()[0], "reject"))
+    postroom.run()
+    assert postroom.statuses() == ["rejected", "parked"]
 
 
 @pytest.mark.parametrize("typed", ["", "not ok", "ok if Anna agrees", "total 1.234"])

@@ -7,7 +7,7 @@ import pytest
 
 from archive import files
 from archive.store import Store
-from postroom import analyst
+from ocr.read import Reader
 from tests.conftest import wait_until
 from tests.samples import encoded, invoice_pdf, invoice_text, mail, picture, reply_to
 from tests.servers import Response
@@ -104,7 +104,7 @@ def test_attempts_that_end_in_a_kill_are_counted(postroom, ollama, start_worker)
 
 
 def test_a_bug_in_reading_parks_the_document(postroom, monkeypatch):
-    monkeypatch.setattr(analyst, "read", lambda *_: 1 / 0)
+    monkeypatch.setattr(Reader, "read", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in postroom.ingest(invoice_pdf())["reasons"][0]
 
 

@@ -24,6 +24,8 @@ class Candidate:
     legible: bool = True
     # Why the value cannot be taken as it stands, in words for the reviewer.
     flaw: str | None = None
+    # A reviewer showed where this supplier prints the value, which outweighs the model.
+    taught: bool = False
 
     @property
     def score(self) -> float:
@@ -48,8 +50,13 @@ def ranked(
 
 def leads(candidate: Candidate, candidates: list[Candidate]) -> bool:
     """Whether the rules support this candidate and no other comes close."""
-    rivals = (other.score for other in candidates if other is not candidate)
-    return candidate.score >= SUPPORTED and candidate.score - max(rivals, default=0) >= MARGIN
+    return strength(candidate, candidates) >= SUPPORTED
+
+
+def strength(candidate: Candidate, candidates: list[Candidate]) -> float:
+    """Its score, cut down where its lead is less than the margin."""
+    lead = candidate.score - max((other.score for other in candidates if other is not candidate), default=0)
+    return candidate.score if lead >= MARGIN else min(candidate.score, SUPPORTED * lead / MARGIN)
 
 
 def _merged(sightings: list[Candidate]) -> Candidate:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pipeline.dates import DATE, readings
+from pipeline.dates import DATE, Order, readings
 from pipeline.layout import Layout, Span
 from pipeline.text import any_word, fold
 from pipeline.witnesses.candidates import LEGIBLE, Candidate, ranked
 from pipeline.witnesses.number import NUMBER_WORD
-from pipeline.witnesses.region import date_order
 
 _DATE_WORD = "date|dated|datum|fecha|data|dato"
 _DUE = re.compile(
@@ -30,24 +29,23 @@ _TIME = re.compile(r"\b[012]?\d[:h][0-5]\d")
 _PLACE = re.compile(r"^[a-z][a-z .-]{2,25}, ?(den|le|il|el|a)? ?$")
 
 
-def date_candidates(layout: Layout, titles: str) -> tuple[list[Candidate], list[Candidate]]:
+def date_candidates(layout: Layout, titles: str, order: Order | None) -> tuple[list[Candidate], list[Candidate]]:
     """Candidates for the date of issue, and for the due date."""
     own = re.compile(rf"(?<![a-z])(?:{titles})")
     issued, due = [], []
-    for candidate, others in _sightings(layout):
+    for candidate, in_period in date_sightings(layout, order):
         label = " ".join(fold(candidate.label).split()[-6:])
         if _DUE.search(label):
             due.append(replace(candidate, support={"labelled as due": 4}))
-        elif support := _support(layout, candidate.span, label, own, others):
+        elif support := _support(layout, candidate.span, label, own, in_period):
             issued.append(replace(candidate, support=support))
     if len({candidate.value for candidate in issued}) == 1:
         issued[0] = replace(issued[0], support={**issued[0].support, "no other date could be meant": 2})
     return ranked(issued), ranked(due)
 
 
-def _sightings(layout: Layout) -> Iterator[tuple[Candidate, bool]]:
+def date_sightings(layout: Layout, order: Order | None) -> Iterator[tuple[Candidate, bool]]:
     """Each date, and whether it is one end of a period."""
-    order = date_order(layout)
     for span in layout.find(DATE):
         if dates := readings(span.text, order):
             flaw = f"{span.text} can be {dates[0]:%d %B} or {dates[1]:%d %B}" if len(dates) > 1 else None
@@ -65,18 +63,24 @@ def _names_a_date(label: str) -> bool:
     return any(pattern.search(folded) for pattern in (re.compile(_DATE_WORD), _DUE, _ISSUED, _OTHER_EVENT))
 
 
+def _is_in_a_table(layout: Layout, span: Span) -> bool:
+    """Whether it is the first of a column of dates, with no label of its own."""
+    under = next(layout.below(span, 1), None)
+    return not layout.left_label(span) and under is not None and bool(DATE.match(under.text))
+
+
 def _support(layout: Layout, span: Span, label: str, own: re.Pattern[str], in_period: bool) -> dict[str, float]:
     names_the_document = own.search(label) and re.search(rf"{_DATE_WORD}|\b(vom|du|del|van)\W*$", label)
     # "Liefer- und Rechnungsdatum" names two events at once.
     if _OTHER_EVENT.search(own.sub("", label)) and not (names_the_document and re.search(r"\b(und|and|et)\b|/", label)):
         return {}
-    if in_period:
+    if in_period or re.fullmatch(r"\W*(time|uhrzeit|zeit|heure|hora|ora|tijd)\W*", label):
         return {}
     support = {"is a date": 0.5}
     if (names_the_document or _ISSUED.search(label)) and len(label) < 45:
         support["labelled as the date"] = 4.5 if re.search(_DATE_WORD, label) else 3.5
     elif re.fullmatch(rf"(.*\d\S* )?(\W*({_DATE_WORD}|time|uhrzeit))+\W*", label) or _PLACE.match(label):
-        support["labelled as the date"] = 3
+        support["labelled as the date"] = 1.5 if _is_in_a_table(layout, span) else 3
     elif _PAID.search(label) or any_word(_DATE_WORD).search(label):
         support["labelled as the date"] = 1.5
     if names_the_document and re.search(rf"(?<![a-z])({NUMBER_WORD})\W*\S*\d", label):

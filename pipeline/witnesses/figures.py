@@ -14,7 +14,7 @@ from pipeline.text import any_word, fold
 Role = Literal["grand total", "total", "due", "net", "tax", "paid", "change", "adjustment", "count", "none"]
 
 _TAX = r"vat|taxe?s?|gst|hst|pst|qst|sst|mwst|ust|\w*steuer(betrag)?|tva|iva|btw|dph|imposta|impuestos?"
-_TOTAL = r"totale?|totaal\w*|summe|gesamt\w*|\w+summe|celkem|ukupno|importe|razem"
+_TOTAL = r"totale?|totaal\w*|summe|gesamt\w*|\w+summe|celkem|ukupno|importe|razem|summa|totalt|合計\w*"
 INCLUDED = (
     r"incl?|inkl|including|inclusive|included|includes|inclusief|inklusive|incluido|inclusa|enthalten\w*|dont|davon"
 )
@@ -37,7 +37,9 @@ _ROLES: list[tuple[Role, re.Pattern[str]]] = [
             rf"(grand|final|invoice|gross|rounded) ?(total|amount)|({_TOTAL}|amount|bedrag|betrag)\W+(\w+\W+){{0,2}}"
             rf"({INCLUDED}|with)|ttc|brutto(summe|betrag)|(summe|betrag|rechnungssumme) brutto|"
             r"(gesamt|end|rechnungs|gutschrifts?)(betrag|summe)|totale (fattura|documento)|total factura|"
-            r"factuur ?(totaal|bedrag)|totaalbedrag|total (general|amount)|importe total|montant total"
+            r"factuur ?(totaal|bedrag)|totaalbedrag|"
+            r"total (general|amount|price|cost|charges?)|"
+            r"(total|amount) (payable|charged)|importe total|montant total"
         ),
     ),
     ("tax", any_word(_TAX)),
@@ -74,10 +76,16 @@ class Figure:
     negative: bool
     label: str
     role: Role
+    in_column: bool = False
 
     @property
     def row(self) -> int:
         return self.span.cell.row
+
+
+def currencies_beside(span: Span) -> list[str]:
+    touching = re.findall(r"\S*\s?-?$", span.before)[:1] + re.findall(r"^\s?\S*", span.after)
+    return currencies_in(" ".join(touching))
 
 
 def figures_in(layout: Layout) -> list[Figure]:
@@ -87,26 +95,25 @@ def figures_in(layout: Layout) -> list[Figure]:
 def _figure(layout: Layout, span: Span) -> Figure | None:
     if any(date.start() <= span.start < date.end() for date in DATE.finditer(span.cell.text)):
         return None
-    signed = currencies_in(span.before[-5:]) or currencies_in(span.after[:5])
+    signed = currencies_beside(span)
     if not signed and (span.before[-1:].isalpha() or span.after[:1].isalpha()):
         return None
-    label = _left_label(layout, span)
-    role = _role(label)
-    if role == "none" and not label:
+    label = beside = _left_label(layout, span)
+    if _role(label) == "none" and (not label or len(label.split()) > _LONGEST_LABEL):
         label = _column_heading(layout, span)
-        role = _role(label)
+    role = _role(label)
     ends_the_row = not span.after.strip() and span.cell is layout.rows[span.cell.row][-1]
     if not (has_cents(span.text) or signed or (role != "none" and ends_the_row and label.strip(" :")[-1:].isalpha())):
         return None
     negative = bool(re.search(r"(?<![\w-])[-−](?:[^\w\s] ?|[A-Z]{3} )?$", span.before) or span.after[:1] == "-")
-    return Figure(span, amount_of(span.text), negative, label, role)
+    return Figure(span, amount_of(span.text), negative, label, role, label != beside)
 
 
 def _left_label(layout: Layout, span: Span) -> str:
     """The nearest words to the left that are more than a currency."""
     texts = [cell.text for cell in layout.rows[span.cell.row][: span.cell.column]] + [span.before]
     for text in reversed(texts):
-        if any(not currencies_in(word) for word in re.findall(r"[^\W\d_]{3,}", text)):
+        if any(not currencies_in(word) for word in re.findall(r"[^\W\d_]{3,}|[\u4e00-\u9fff]+", text)):
             return text.strip()
     return ""
 

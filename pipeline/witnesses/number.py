@@ -7,9 +7,9 @@ from pipeline.amounts import AMOUNT, has_cents
 from pipeline.dates import DATE, readings
 from pipeline.layout import Layout, Span
 from pipeline.text import any_word, fold
-from pipeline.witnesses.candidates import LEGIBLE, Candidate, ranked
+from pipeline.witnesses.candidates import LEGIBLE, PROVEN, Candidate, ranked
 
-NUMBER_WORD = r"(?:number|nummer|numero|num|nr|no|n°|n|id|c)(?![a-z])|#"
+NUMBER_WORD = r"(?:number|nummer|numero|num|nr|n\.?o|n\.?°|n|id|c)(?![a-z])|#"
 
 # Capitals may stand apart ("RE 2026-17"), unless they are the label.
 IDENTIFIER = re.compile(
@@ -21,12 +21,20 @@ _ANOTHERS = any_word(
     "original|previous|related|against|ref|reference|associee|origine|ursprung\\w*|zur?|your|ihre?|votre|uw|"
     "date|datum|total|amount|address"
 )
+_HEADER_ROWS = 20
 _END = r"[\s.:#>—–)-]*$"
 
 
-def number_candidates(layout: Layout, titles: str) -> list[Candidate]:
+def number_candidates(layout: Layout, titles: str, second_best_titles: str | None = None) -> list[Candidate]:
     """`titles` is the pattern of what this kind of document calls itself."""
-    return ranked(_sightings(layout, titles))
+    found = ranked(_sightings(layout, titles))
+    if second_best_titles and not (found and found[0].score >= PROVEN):
+        return ranked(_sightings(layout, f"{titles}|{second_best_titles}"))
+    return found
+
+
+def identifiers_in(layout: Layout) -> list[Span]:
+    return [span for span in layout.find(IDENTIFIER) if _could_be_a_number(span)]
 
 
 def _sightings(layout: Layout, titles: str) -> Iterator[Candidate]:
@@ -36,9 +44,9 @@ def _sightings(layout: Layout, titles: str) -> Iterator[Candidate]:
         (re.compile(rf"(?<![a-z]){number}\W*(?:de |di |de la |of )?{own}{_END}"), 4.0),
         (re.compile(rf"(?<![a-z])(?:(?:{_DOCUMENT})[\s.-]*{number}|{number}\W*(?:de )?(?:{_DOCUMENT})){_END}"), 3.0),
         (re.compile(rf"^\W*(?:\S+ ){{0,2}}{own}{_END}"), 3.0),
-        (re.compile(rf"^\W*(?:number|nummer|numero|nr|no|n°|#){_END}"), 2.0),
+        (re.compile(rf"^\W*(?:number|nummer|numero|nr|n\.?o|n\.?°|#){_END}"), 2.0),
     ]
-    found = [span for span in layout.find(IDENTIFIER) if _could_be_a_number(span)]
+    found = identifiers_in(layout)
     labelled = [candidate for span in found if (candidate := _labelled(layout, span, labels, own))]
     values = {candidate.value for candidate in labelled}
     yield from labelled
@@ -55,7 +63,7 @@ def _labelled(layout: Layout, span: Span, labels: list[tuple[re.Pattern[str], fl
         beside = " ".join([*earlier[-1 if re.search(r"\w", earlier[-1]) else -2 :], beside])
     over = layout.top_label(span)
     # Under a bare title stands the sender's street as often as the number.
-    over = over if len(span.after) < 3 else ""
+    over = over if len(span.after) < 3 and (len(span.text) > 2 or re.search(NUMBER_WORD, fold(over))) else ""
     for label in (beside, span.before, over, f"{over} {span.before}"):
         folded = fold(label)
         for pattern, weight in labels:
@@ -68,8 +76,15 @@ def _labelled(layout: Layout, span: Span, labels: list[tuple[re.Pattern[str], fl
                 support = {"labelled as the number": weight}
                 if weight < 3 and any(re.search(own, fold(line)) for line in layout.lines[: span.cell.row + 1][-3:]):
                     support["under the title"] = 1.0
+                elif weight < 3 and len(span.text) > 3 and _is_by_the_date(layout, span):
+                    support["beside the date"] = 1.0
                 return Candidate(span, span.text, support, label, span.confidence >= LEGIBLE)
     return None
+
+
+def _is_by_the_date(layout: Layout, span: Span) -> bool:
+    row = span.cell.row
+    return row < _HEADER_ROWS and any(map(DATE.search, layout.lines[max(row - 1, 0) : row + 2]))
 
 
 def _could_be_a_number(span: Span) -> bool:

@@ -10,7 +10,15 @@ from pipeline.text import any_word
 _STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
 )
-_UNITED_STATES = re.compile(rf"[a-zA-Z],? +(?:{_STATES}),? +\d{{5}}\b|(?i:\bunited states\b)|\bU\.?S\.?A\b")
+_STATE_NAMES = (
+    "alabama|alaska|arizona|arkansas|california|carolina|colorado|connecticut|dakota|delaware|florida|georgia|hawaii|"
+    "idaho|illinois|indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts|michigan|minnesota|mississippi|"
+    "missouri|montana|nebraska|nevada|hampshire|jersey|new mexico|new york|ohio|oklahoma|oregon|pennsylvania|"
+    "rhode island|tennessee|texas|utah|vermont|virginia|washington|wisconsin|wyoming"
+)
+_UNITED_STATES = re.compile(
+    rf"(?:[a-zA-Z] |,) ?(?:{_STATES}|(?i:{_STATE_NAMES}))[,.]? *\d{{5}}\b|(?i:\bunited states\b)|\bU\.?S\.?A\b"
+)
 _OTHER_DOLLARS = {
     "CAD": re.compile(r"(?i:\bcanada\b)|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|\b[HQP]ST\b"),
     "AUD": re.compile(r"(?i:\baustralia\b)|\bABN\b|\b(?:NSW|VIC|QLD|TAS|ACT),? \d{4}\b"),
@@ -22,7 +30,7 @@ _OTHER_DOLLARS = {
 # Words and postcodes that no American document has.
 _ABROAD = any_word(
     "vat|gst|iban|mwst|ust|tva|iva|btw|dph|rechnung|datum|facture|factura|fattura|factuur|fecha|united kingdom|"
-    r"[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}"
+    r"sdn\.? ?bhd|jalan|gmbh|summe|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}"
 )
 _MONTH_FIRST_CURRENCIES = {"USD", "$", "CAD", "PHP", "¥", "JPY", "CNY"}
 
@@ -32,11 +40,16 @@ def dollars_by_address(layout: Layout) -> set[str]:
     return found | ({"USD"} if _UNITED_STATES.search(layout.text) else set())
 
 
-def date_order(layout: Layout) -> Order | None:
+def orders_shown(layout: Layout) -> set[Order]:
+    return {order for span in layout.find(DATE) if (order := order_shown_by(span.text))}
+
+
+def date_order(layout: Layout, suppliers_habit: Order | None = None) -> Order | None:
     """The order of day and month, if all the evidence points one way."""
-    shown = {order for span in layout.find(DATE) if (order := order_shown_by(span.text))}
-    if shown:
+    if shown := orders_shown(layout):
         return shown.pop() if len(shown) == 1 else None
+    if suppliers_habit:
+        return suppliers_habit
     dollars = dollars_by_address(layout)
     currencies = set(currencies_in(layout.text)) & COMMON_CURRENCIES
     abroad = bool(_ABROAD.search(layout.folded) or currencies - _MONTH_FIRST_CURRENCIES or dollars - {"USD", "CAD"})

@@ -7,6 +7,7 @@ from itertools import combinations, product
 
 from pipeline.text import any_word, fold
 from pipeline.witnesses.figures import INCLUDED, Figure
+from pipeline.witnesses.line_items import rows_that_sum_to
 
 _ROWS_AROUND = 14
 _MOST_FIGURES = 40
@@ -37,12 +38,18 @@ def check_sums(total: Figure, figures: list[Figure]) -> Sums:
         return Sums(True, *split)
     if any(_reconciles(total, net, near) for net in nets):
         return Sums(True)
+    if len(rows_that_sum_to(total.value, total.row, figures)) > 1 and not nets:
+        return Sums(True)
+    # A table of tax rates has a net amount for each rate, and none of them is the whole.
+    nets, taxes = ([f for f in group if not f.in_column or f.row == total.row] for group in (nets, taxes))
     if nets and taxes and not any(_tax_is_inside(total, net, taxes) for net in nets):
         net, tax = (
             max(figure.value for figure in group)
             for group in (nets, [t for t in taxes if t.value < total.value] or taxes)
         )
-        return Sums(contradiction=f"net {net} plus tax {tax} makes {net + tax}, not {total.value}")
+        return Sums(
+            contradiction=f"the sums do not add up: net {net} plus tax {tax} makes {net + tax}, not {total.value}"
+        )
     paid, change = ({figure.value for figure in near if figure.role == role} for role in ("paid", "change"))
     return Sums(any(given - back == total.value for given, back in product(paid, change) if back))
 

@@ -1,16 +1,14 @@
 """The first witness of the sort: what a document calls itself."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
-from statistics import median
 
-from pipeline.amounts import AMOUNT, has_cents
 from pipeline.categories import Categories
 from pipeline.layout import Cell, Layout
 from pipeline.text import any_word, fold
-from pipeline.witnesses.candidates import LEGIBLE
+from pipeline.witnesses.contents import content_signs, is_no_bill
 from pipeline.witnesses.number import NUMBER_WORD
 
 _HEADING, _LABEL, _MENTION = 4.0, 2.0, 0.5
@@ -18,25 +16,14 @@ _ROWS_SEARCHED = 45
 _SPACED_OUT = re.compile(r"\b(?:\w ){4,}\w\b")
 # A title beside one of these names a part of the page or another document: "Bill to", "Your order".
 _NOT_A_TITLE_AFTER = re.compile(
-    r"\W*(to|an|a|of|and|date[d]?|datum|address|adresse|total|totaal|amount|balance|period|terms|ref\w*|details)\b"
+    r"\W*(to|an|a|of|is|was|has|and|date[d]?|datum|address|adresse|total|totaal|amount|balance|period|terms|ref\w*|details)\b"
 )
-_NOT_A_TITLE_BEFORE = any_word(
-    "your|ihre?|votre|uw|su|vostro|the|this|our|per|by|on|of|to|for|zur?|la|de|di|date|ref|original|against|previous"
-)
-_TILL = any_word(
-    "cash|change|cashier|till|visa|mastercard|contactless|terminal|bar|ruckgeld|kasse|kartenzahlung|especes|rendu|"
-    "caisse|efectivo|cambio|contanti|resto|contant|wisselgeld|pin|come again|shopping|einkauf|server|table"
-)
-_LEDGER = any_word(
-    "(opening|closing|beginning|ending|previous|new) balance|balance (brought|carried) forward|statement (date|period)|"
-    "(alter|neuer) (saldo|kontostand)|(ancien|nouveau) solde|saldo (anterior|iniziale|finale)|beginsaldo|eindsaldo"
-)
+_NOT_A_TITLE_BEFORE = any_word("the|this|per|by|on|of|to|for|zur?|la|de|di|date|ref|against|previous")
+_POSSESSIVE = any_word("your|our|ihre?|unsere?|votre|notre|uw|onze|su|vostro")
+# "Your invoice" is a heading, but "your order" refers to something that the reader sent.
+_REFERRED_TO = {"purchase_order", "quote", "delivery_note", "contract"}
 # These quote an invoice's number, date and total, and must never be booked as that invoice.
 _LOOKALIKES = {"reminder", "credit_note", "quote", "statement"}
-_CHASES = any_word(
-    "(is|are|now|remains?|still) (\\w+ )?(overdue|past due|unpaid|outstanding)|not (yet )?received (your )?payment|"
-    "keinen zahlungseingang|noch nicht (bezahlt|beglichen)|reste impayee?|nog niet (betaald|voldaan)"
-)
 _DISOWNS = re.compile(r"not an? (tax |vat )?invoice|keine rechnung|pas une facture|no es una factura|geen factuur")
 
 
@@ -50,15 +37,25 @@ class Cue:
 def category_cues(layout: Layout, categories: Categories) -> list[Cue]:
     """The best cue for each category that has one, strongest first."""
     best: dict[str, Cue] = {}
-    for cue in (*_title_cues(layout, categories), *_content_cues(layout)):
+    for cue in (*_title_cues(layout, categories), *(Cue(*sign) for sign in content_signs(layout))):
         if cue.category in categories and (cue.category not in best or cue.weight > best[cue.category].weight):
             best[cue.category] = cue
     if _DISOWNS.search(layout.folded):
         best.pop("invoice", None)
+    # "Order no. 17" on a bill is a reference.
+    if any(name in best and best[name].weight >= _LABEL for name in ("invoice", "receipt", "credit_note")):
+        best |= {
+            n: replace(c, weight=_LABEL / 2) for n, c in best.items() if n in _REFERRED_TO and _is_reference(c, best)
+        }
     cues = sorted(best.values(), key=lambda cue: -cue.weight)
-    if all(cue.weight < _LABEL for cue in cues) and _is_plain_prose(layout):
+    if all(cue.weight < _LABEL for cue in cues) and is_no_bill(layout):
         cues.insert(0, Cue("other", layout.first_page[0].text, _HEADING))
     return cues
+
+
+def _is_reference(cue: Cue, best: Mapping[str, Cue]) -> bool:
+    bills = [best[name].weight for name in ("invoice", "receipt", "credit_note") if name in best]
+    return _LABEL <= cue.weight < _HEADING and max(bills) > _LABEL + 0.5
 
 
 def vouched_for(cues: list[Cue]) -> list[str]:
@@ -74,6 +71,10 @@ def vouched_for(cues: list[Cue]) -> list[str]:
     return close if len(close) == 1 or set(close) == {"invoice", "receipt"} else []
 
 
+def titles_of(names: Iterable[str], categories: Categories) -> str:
+    return title_pattern(tuple(title for name in sorted(names) for title in categories[name].titles))
+
+
 @cache
 def title_pattern(titles: tuple[str, ...]) -> str:
     """A pattern for folded text. Words may be joined by a space, a hyphen or nothing."""
@@ -86,7 +87,6 @@ def title_pattern(titles: tuple[str, ...]) -> str:
 
 def _title_cues(layout: Layout, categories: Categories) -> Iterator[Cue]:
     patterns = {name: any_word(title_pattern(category.titles)) for name, category in categories.items()}
-    usual_height = median(cell.box.height for cell in layout.first_page) or 1
     for cell in layout.first_page:
         if cell.row >= _ROWS_SEARCHED:
             break
@@ -98,8 +98,21 @@ def _title_cues(layout: Layout, categories: Categories) -> Iterator[Cue]:
             # "Credit invoice" holds "invoice", and "Reminder: invoice 17" is about one. Neither is one.
             if name == "invoice" and found.keys() & _LOOKALIKES:
                 continue
+            # The longer title wins where one holds another, and the user's own where both are the same.
+            if any(_outranks(other, rival, name, match) for other, rival in found.items()):
+                continue
             weight = _weight(text[: match.start()], text[match.end() :], 8 if cell.text.isupper() else 4)
-            yield Cue(name, cell.text, weight + _prominence(cell, weight, usual_height, layout))
+            if name in _REFERRED_TO and _POSSESSIVE.search(text[: match.start()]):
+                weight = _MENTION
+            yield Cue(name, cell.text, weight + _prominence(cell, weight, layout))
+
+
+def _outranks(name: str, match: re.Match[str], other_name: str, other: re.Match[str]) -> bool:
+    covers = match.start() <= other.start() and match.end() >= other.end()
+    if not covers or name == other_name:
+        return False
+    # "Gehaltsabrechnung" ends like an invoice.
+    return match.span() != other.span() or other_name == "invoice" or (other_name == "other" and name != "invoice")
 
 
 def _weight(before: str, after: str, most_words: int) -> float:
@@ -107,35 +120,16 @@ def _weight(before: str, after: str, most_words: int) -> float:
         return _MENTION
     if re.match(rf"\W*(\(\d+\) )?({NUMBER_WORD})|\s*:|\s*\S*\d", after):
         return _LABEL + 0.5
-    return _HEADING if len(before.split()) + len(after.split()) <= most_words else _MENTION
+    # A title opens or closes its heading: "Online bill payment" is none.
+    is_buried = re.search(r"[a-z]{2}", before) and re.match(r" [a-z]{3}", after) and most_words < 8
+    return _HEADING if not is_buried and len(before.split()) + len(after.split()) <= most_words else _MENTION
 
 
-def _prominence(cell: Cell, weight: float, usual_height: float, layout: Layout) -> float:
+def _prominence(cell: Cell, weight: float, layout: Layout) -> float:
     if weight < _LABEL:
         return 0
-    large = cell.box.height > (1.4 if layout.is_scanned(cell) else 1.15) * usual_height
+    large = cell.box.height > (1.4 if layout.is_scanned(cell) else 1.15) * layout.usual_height
     # A bare word among others in its row may be the heading of a column.
     crowded = weight == _HEADING and len(layout.rows[cell.row]) > 2 and not large and cell.row > 2
-    return 1.5 * large - 1.5 * crowded + 0.9 * max(0, 1 - cell.row / 20)
-
-
-def _content_cues(layout: Layout) -> Iterator[Cue]:
-    first = layout.pages[layout.first_page[0].page]
-    narrow = max(len(line.text) for line in first.lines) < 70 and first.height > 1.5 * first.width
-    till_words = 3 - narrow if len(layout.pages) == 1 else 99
-    signs = (("receipt", _TILL, till_words, 2.5), ("statement", _LEDGER, 2, 4), ("reminder", _CHASES, 1, _MENTION))
-    for category, pattern, needed, weight in signs:
-        if len({match[0] for match in pattern.finditer(layout.folded)}) >= needed:
-            lines = (cell.text for cell in layout.cells if pattern.search(fold(cell.text)))
-            if line := next(lines, None):
-                yield Cue(category, line, weight)
-
-
-def _is_plain_prose(layout: Layout) -> bool:
-    """Plenty of well-read words and no price: nothing that could be a bill."""
-    words = [word for cell in layout.cells for word in cell.words]
-    well_read = sum(word.confidence >= LEGIBLE for word in words)
-    priced = any(
-        has_cents(span.text) or re.search("[$€£¥]", span.cell.text) for span in layout.find(AMOUNT)
-    ) or re.search(r"\btota", layout.folded)
-    return well_read >= max(40, 0.8 * len(words)) and not priced
+    far_down = weight == _HEADING and cell.row > 28 and not large
+    return 1.5 * large - 1.5 * (crowded or far_down) + 0.9 * max(0, 1 - cell.row / 20)

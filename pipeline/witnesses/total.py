@@ -1,9 +1,11 @@
 """The grand total."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from pipeline.amounts import amount_of, could_be_a_fraction, has_cents
 from pipeline.fields import Value
+from pipeline.text import any_word, fold
 from pipeline.witnesses.candidates import LEGIBLE, Candidate, ranked
 from pipeline.witnesses.figures import Figure, Role
 from pipeline.witnesses.sums import Sums, check_sums
@@ -11,14 +13,18 @@ from pipeline.witnesses.sums import Sums, check_sums
 _LABEL_WEIGHTS: dict[Role, float] = {"grand total": 3, "total": 2, "due": 2}
 _LARGEST_CHECKED = 3
 _MOST_LABELLED = 30
+_CASH_ROUNDING = Decimal("0.05")
+_ROWS_TO_THE_END = 12
+_OLD_DEBT = any_word(r"(previous|prior|past due|outstanding) (balance|amount)|forward|arrears|(alter|offener) saldo")
 
 
 def total_candidates(figures: list[Figure]) -> tuple[list[Candidate], dict[Value, Sums]]:
     """The candidates, and what arithmetic says of each."""
     # Cash handed over is often more than the bill.
     priced = [f for f in figures if f.value and f.role not in ("paid", "change", "count")]
-    largest = sorted({figure.value for figure in priced}, reverse=True)[:_LARGEST_CHECKED]
-    labelled = [figure for figure in priced if figure.role in _LABEL_WEIGHTS][-_MOST_LABELLED:]
+    labelled = _after_rounding([figure for figure in priced if figure.role in _LABEL_WEIGHTS][-_MOST_LABELLED:])
+    prices = {figure.value for figure in priced if has_cents(figure.span.text) or figure in labelled}
+    largest = [value for value in sorted(prices, reverse=True) if not _is_unrounded(value, labelled)][:_LARGEST_CHECKED]
     unlabelled = [figure for figure in priced if figure.value in largest and figure.role not in _LABEL_WEIGHTS]
     sums: dict[Value, Sums] = {}
     sightings = []
@@ -27,8 +33,20 @@ def total_candidates(figures: list[Figure]) -> tuple[list[Candidate], dict[Value
         # A subtotal that equals the total must not vouch for it.
         if known is None or (figure.role in _LABEL_WEIGHTS and checked.adds_up and not known.adds_up):
             sums[figure.value] = checked
-        sightings.append(_sighting(figure, sums[figure.value], figures, figure.value == largest[0]))
+        sightings.append(_sighting(figure, sums[figure.value], figures, figure.value in largest[:1]))
+    has_old_debt = any(_OLD_DEBT.search(fold(figure.label)) for figure in figures)
+    sightings = [s if has_old_debt else _if_only_a_part(s, labelled, sums) for s in sightings]
     return [_flawed(candidate, sums, figures) for candidate in ranked(sightings)], sums
+
+
+def _after_rounding(labelled: list[Figure]) -> list[Figure]:
+    return [figure for figure in labelled if not _is_unrounded(figure.value, labelled)]
+
+
+def _is_unrounded(value: Decimal, labelled: list[Figure]) -> bool:
+    """A till shows the total before and after rounding to its smallest coin. The second is what was paid."""
+    rounded = (figure.value for figure in labelled if figure.value % _CASH_ROUNDING == 0)
+    return bool(value % _CASH_ROUNDING) and any(abs(other - value) < _CASH_ROUNDING for other in rounded)
 
 
 def _sighting(figure: Figure, sums: Sums, figures: list[Figure], is_largest: bool) -> Candidate:
@@ -37,10 +55,20 @@ def _sighting(figure: Figure, sums: Sums, figures: list[Figure], is_largest: boo
         "labelled as the total": _LABEL_WEIGHTS.get(figure.role, 0),
         "the sums add up": 2.0 * sums.adds_up,
         "the largest amount": 1.0 * is_largest,
-        "paid or due": 0.5 * any(other.role in ("paid", "due") for other in again),
+        "paid or due": 1.0 * any(other.role in ("paid", "due") and other.role != figure.role for other in again),
     }
     legible = figure.span.confidence >= LEGIBLE or sums.adds_up or bool(again)
     return Candidate(figure.span, figure.value, {k: v for k, v in support.items() if v}, figure.label, legible)
+
+
+def _if_only_a_part(sighting: Candidate, labelled: list[Figure], sums: dict[Value, Sums]) -> Candidate:
+    """The total of one tax rate or one section, or what is left after a deposit."""
+    own, row = amount_of(sighting.span.text), sighting.span.cell.row
+    for figure in labelled:
+        is_near = 0 < figure.row - row <= _ROWS_TO_THE_END or (sums[figure.value].tax and not sums[own].tax)
+        if figure.value > own + 1 and is_near and has_cents(figure.span.text):
+            return replace(sighting, support={**sighting.support, "a larger total is printed too": -2.5})
+    return sighting
 
 
 def _flawed(candidate: Candidate, all_sums: dict[Value, Sums], figures: list[Figure]) -> Candidate:
@@ -49,8 +77,8 @@ def _flawed(candidate: Candidate, all_sums: dict[Value, Sums], figures: list[Fig
         if figure.value > amount_of(text) + 1 and all_sums.get(figure.value, Sums()).tax:
             return replace(candidate, flaw=f"{text} is labelled so, but net and tax also add up to {figure.span.text}")
     if sums.contradiction:
-        return replace(candidate, flaw=f"the sums do not add up: {sums.contradiction}")
-    if could_be_a_fraction(text) and not sums.adds_up:
+        return replace(candidate, flaw=sums.contradiction)
+    if could_be_a_fraction(text) and not sums.adds_up and any(has_cents(f.span.text) for f in figures):
         return replace(candidate, flaw=f"{text} can be read with or without decimals")
     if not has_cents(text) and candidate.span.confidence < 1 and any(has_cents(f.span.text) for f in figures):
         return replace(candidate, flaw=f"the scan may have lost the decimal point in {text}")

@@ -23,8 +23,10 @@ def list_documents(
 
     load_initialised(context.obj)
     with Store(context.obj) as store:
+        if mail and status:
+            raise typer.BadParameter("--status is about documents, and cannot go with --mail.")
         if mail:
-            for record in store.catalog.mails(status):
+            for record in store.catalog.mails():
                 views.print_mail(record, as_json)
         else:
             for document in store.catalog.documents(status):
@@ -59,11 +61,12 @@ def status(context: typer.Context, as_json: Json = False) -> None:
         catalog = store.catalog
         documents, mails, unsent = catalog.document_counts(), catalog.mail_counts(), len(catalog.unsent_letters())
         problems, polled = recorded_problems(catalog), catalog.notes().get("polled")
-        void, parked = list(catalog.mails("void"))[-_VOID_ANSWERS_SHOWN:], catalog.documents("parked")
+        void, parked = [*catalog.mails("bounce"), *catalog.mails("void")], catalog.documents("parked")
+    void = sorted(void, key=lambda mail: mail.arrived)[-_VOID_ANSWERS_SHOWN:]
     if as_json:
         void_answers = [{"sender": mail.sender, "subject": mail.subject, "reason": mail.reason} for mail in void]
         counts = {"documents": documents, "mails": mails, "unsent": unsent}
-        views.print_json(counts | {"last_poll": polled, "problems": problems, "void_answers": void_answers})
+        views.print_json(counts | {"last_poll": polled, "problems": problems, "void_or_bounced": void_answers})
     else:
         for title, tally in (("Documents", documents), ("Mails", mails)):
             console.show(f"{title}: {', '.join(f'{count} {name}' for name, count in tally.items()) or 'none'}")
@@ -73,7 +76,7 @@ def status(context: typer.Context, as_json: Json = False) -> None:
             for _, document in zip(range(_PARKED_SHOWN), parked, strict=False):
                 views.print_document(document, as_json)
         if void:
-            console.show("\nVoided answers, which changed nothing:", "bold")
+            console.show("\nVoided answers and bounced questions:", "bold")
             for mail in void:
                 views.print_mail(mail, as_json)
         for activity, problem in problems.items():

@@ -1,15 +1,12 @@
 import contextlib
 import logging
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
 from postroom.commands.options import DocumentId, Json
-
-_Item = TypeVar("_Item")
 
 
 def run(
@@ -44,7 +41,7 @@ def ingest(
     from intake.mailbox import MailboxError
     from postroom import ingest, views
     from postroom.analyst import open_analyst
-    from postroom.console import say, start_logging
+    from postroom.console import say, start_logging, with_progress
     from postroom.errors import OUTAGES, UserError
     from postroom.processor import Processor
     from postroom.settings import load_initialised, load_settings
@@ -64,7 +61,7 @@ def ingest(
 
     if dry_run:
         with open_analyst(settings) as analyst:
-            for file in _with_progress(files):
+            for file in with_progress(files):
                 with going_on_if_refused(file):
                     for document in ingest.dry_run(file, analyst):
                         views.print_document(document, as_json)
@@ -76,7 +73,7 @@ def ingest(
                 documents += ingest.take_in(file, store)
         try:
             with stop.on_signals():
-                for document in _with_progress(documents):
+                for document in with_progress(documents):
                     views.print_document(ingest.finish(document, Processor(store, analyst, stop)), as_json)
         except (*OUTAGES, Stopped) as error:
             cause = str(error) or "Stopped."
@@ -94,8 +91,9 @@ def review(
     """Answer a question from the terminal."""
     from archive.store import Store
     from postroom import letters, settle
-    from postroom.answers import NotUnderstood, parse_answer
+    from postroom.answers import parse_answer
     from postroom.console import show
+    from postroom.corrections import NotUnderstood
     from postroom.errors import UserError
     from postroom.lookup import find_document
     from postroom.settings import load_initialised
@@ -106,20 +104,9 @@ def review(
         if document.status != "parked":
             raise UserError(letters.already_settled(document))
         try:
-            understood = parse_answer(typed, settings.all_categories)
+            understood = parse_answer(typed, settings.all_categories, currency=document.fields.currency)
+            change = settle.by_reviewer(document, understood, typed, "terminal", store, settings)
         except NotUnderstood as error:
-            raise UserError(f'Nothing has changed. {error} Answer ok, reject, or like "total 118.00".') from error
-        change = settle.by_reviewer(document, understood, typed, "terminal", store, settings)
+            raise UserError(f"Nothing has changed. {error}") from error
         store.commit(change)
     show(letters.outcome(change.documents[0]))
-
-
-def _with_progress(items: Sequence[_Item]) -> Iterator[_Item]:
-    from postroom.console import say
-
-    started = time.monotonic()
-    for done, item in enumerate(items):
-        if len(items) > 1:
-            minutes = (time.monotonic() - started) / max(done, 1) * (len(items) - done) / 60
-            say(f"[{done + 1}/{len(items)}]" + (f" about {minutes:.0f} min left" if minutes >= 1 else ""), style="dim")
-        yield item

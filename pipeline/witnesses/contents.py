@@ -1,0 +1,72 @@
+"""What kind of document its body suggests, whatever its title says."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline.amounts import AMOUNT, has_cents
+from pipeline.layout import Layout
+from pipeline.text import any_word, fold
+from pipeline.witnesses.candidates import LEGIBLE
+
+_TILL = any_word(
+    "cash|change|cashier|till|visa|master ?card|amex|debit|contactless|terminal|bar|ruckgeld|kasse|kartenzahlung|"
+    "girocard|gegeben|especes|rendu|caisse|efectivo|cambio|tarjeta|contanti|resto|contant|wisselgeld|pin|come again|"
+    r"shopping|einkauf|besuch|visite|visita|server|table|tisch|tip|\d\d?[:h]\d\d"
+)
+_ON_ACCOUNT = any_word(
+    "bill(ed)? to|due date|payment terms|iban|fallig\\w*|zahlbar|zahlungsziel|echeance|vencimiento|scadenza|vervaldatum"
+)
+_LEDGER = any_word(
+    "(opening|closing|beginning|ending|previous|new|starting) balance|balance (brought|carried) forward|"
+    "statement (date|period|balance)|withdrawals|minimum payment|interest charged|available credit|credit (line|limit)|"
+    "paid (in|out)|kontostand|(alter|neuer) saldo|buchungstag|wertstellung|(ancien|nouveau) solde|"
+    "saldo (anterior|iniziale|finale)|beginsaldo|eindsaldo"
+)
+_CHASES = any_word(
+    r"(is|are|now|remains?|still) (\w+ )?(overdue|past due|unpaid|outstanding)|not (yet )?received (your )?payment|"
+    "keinen zahlungseingang|noch nicht (bezahlt|beglichen)|reste impayee?|nog niet (betaald|voldaan)"
+)
+_TERMS = any_word(
+    "hereby|hereinafter|whereas|the parties|by and between|governing law|in witness|terminat\\w+|shall|"
+    "vertragsparteien|nachfolgend|kundigung\\w*|soussignes|ci-apres"
+)
+_PRICED = any_word(r"tota+l\w*|summe|gesamt\w*|amount due|balance due|to pay")
+# How many line heights wide the text of a till roll is at most. A letter's is about 50.
+_ROLL_WIDTH = 36
+
+
+def content_signs(layout: Layout) -> Iterator[tuple[str, str, float]]:
+    """A category, a line that speaks for it, and how strongly."""
+    is_short = len(layout.pages) <= 2
+    on_a_roll = is_short and _is_till_roll(layout) and not _ON_ACCOUNT.search(layout.folded)
+    signs = (
+        # A till slip is a receipt, even where tax law makes it say "invoice".
+        ("receipt", _TILL, 2 if on_a_roll else 99, 7.5),
+        ("receipt", _TILL, 1 if on_a_roll else 3 if is_short else 99, 2.5),
+        ("statement", _LEDGER, 3, 5.5),
+        ("statement", _LEDGER, 2, 4),
+        ("contract", _TERMS, 4, 2.5),
+        ("invoice", _ON_ACCOUNT, 2, 2),
+        ("reminder", _CHASES, 1, 0.5),
+    )
+    for category, pattern, needed, weight in signs:
+        if len({re.sub(r"\d+", "", match[0]) for match in pattern.finditer(layout.folded)}) >= needed:
+            lines = (cell.text for cell in layout.cells if pattern.search(fold(cell.text)))
+            if line := min(lines, key=lambda line: (len(line) > 40, line[:1].isdigit()), default=None):
+                yield category, line, weight
+
+
+def is_no_bill(layout: Layout) -> bool:
+    """Plenty of well-read words, and hardly a price."""
+    words = [word for cell in layout.cells for word in cell.words]
+    well_read = sum(word.confidence >= LEGIBLE for word in words)
+    prices = [span for span in layout.find(AMOUNT) if has_cents(span.text) or re.search("[$€£¥]", span.cell.text)]
+    is_priced = len(prices) > len(words) / 100 or (prices and _PRICED.search(layout.folded))
+    return well_read >= max(25, 0.8 * len(words)) and not is_priced
+
+
+def _is_till_roll(layout: Layout) -> bool:
+    cells, page = layout.first_page, layout.pages[layout.first_page[0].page]
+    width = max(cell.box.right for cell in cells) - min(cell.box.left for cell in cells)
+    is_narrow = width < _ROLL_WIDTH * layout.usual_height
+    return is_narrow and (page.is_scanned or (page.reader == "text-layer" and page.width < 0.55 * page.height))

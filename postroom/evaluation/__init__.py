@@ -1,0 +1,1 @@
+"""`postroom eval`: measuring the pipeline on a folder of labelled documents."""
