@@ -5,12 +5,13 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from statistics import median
 from typing import Any
 
 from PIL import Image
 
-from ocr.sidecar import Box, Page, Word, lines_of
+from ocr.sidecar import Box, Line, Page, Word, lines_of
 
 _MOST_PIXELS = 2_600_000
 # Its scores crowd near 1. Raised to this power, they mean about what Tesseract's do.
@@ -45,7 +46,19 @@ def read_page(image: Image.Image, may_turn: bool = True) -> Page:
     skew = median(slopes) if may_turn and slopes else 0
     centre, spin = complex(width, height) / 2, complex(math.cos(skew), -math.sin(skew))
     runs = [_words(s, [(corner - centre) * spin + centre for corner in s.corners]) for s in segments]
-    return Page(width, height, "rapidocr", lines_of(runs), round(turn + math.degrees(skew), 1))
+    return Page(
+        width, height, "rapidocr", tuple(map(_without_echoes, lines_of(runs))), round(turn + math.degrees(skew), 1)
+    )
+
+
+def _without_echoes(line: Line) -> Line:
+    """Where two boxes overlap, the character that they share is read twice."""
+    echoes = {
+        word
+        for before, word in pairwise(line.words)
+        if len(word.text) == 1 and before.text.endswith(word.text) and word.box.left < before.box.right
+    }
+    return Line(tuple(word for word in line.words if word not in echoes))
 
 
 def _upright(image: Image.Image) -> tuple[int, list[_Segment]]:

@@ -18,7 +18,17 @@ SHARED_SIGNS = {
 }
 _SIGNS = {
     **{sign: sign for sign in SHARED_SIGNS},
-    **{"€": "EUR", "£": "GBP", "₹": "INR", "Rs": "INR", "RM": "MYR", "Kč": "CZK", "zł": "PLN", "Ft": "HUF"},
+    **{
+        "€": "EUR",
+        "£": "GBP",
+        "₹": "INR",
+        "Rs": "INR",
+        "RM": "MYR",
+        "Kč": "CZK",
+        "zł": "PLN",
+        "Ft": "HUF",
+        "kn": "HRK",
+    },
     **{"US$": "USD", "CA$": "CAD", "C$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD"},
     **{"HK$": "HKD", "R$": "BRL", "円": "JPY", "SFr": "CHF", "Euro": "EUR", "EURO": "EUR", "euros": "EUR"},
 }

@@ -26,7 +26,8 @@ DEFAULT_CATEGORIES: Categories = {
     "invoice": Category(
         "a bill for goods or services",
         _titles(
-            "invoice, invoices, bill, *rechnung, facture, note d'honoraires, factura, fattura, parcella, factuur, "
+            "invoice, invoices, bill, *rechnung, facture, honorarnote, guest folio, note d'honoraires, "
+            "factura, fattura, parcella, factuur, "
             "faktura, fatura, račun, daňový doklad, 請求書"
         ),
         _BILL,
@@ -43,7 +44,7 @@ DEFAULT_CATEGORIES: Categories = {
     "receipt": Category(
         "proof of a payment already made, such as a till slip or ticket",
         _titles(
-            "receipt, cash bill, cash sale, quittung, kassenbon, kassenbeleg, kundenbeleg, zahlungsbeleg, fahrkarte, "
+            "receipt, cash bill, cash sale, *quittung, kassenbon, kassenbeleg, kundenbeleg, zahlungsbeleg, fahrkarte, "
             "reçu, ticket, recibo, ricevuta, scontrino, documento commerciale, kassabon, kwitantie, účtenka, "
             "factura simplificada, 領収書, 領収証"
         ),
@@ -59,7 +60,8 @@ DEFAULT_CATEGORIES: Categories = {
     "reminder": Category(
         "asks again for an overdue payment",
         _titles(
-            "reminder, overdue notice, past due notice, final notice, dunning, *mahnung, zahlungserinnerung, rappel, "
+            "reminder, overdue notice, overdue account, second notice, "
+            "past due notice, final notice, dunning, *mahnung, zahlungserinnerung, rappel, "
             "relance, mise en demeure, recordatorio, sollecito, *herinnering, aanmaning, upomínka"
         ),
     ),
@@ -88,14 +90,16 @@ DEFAULT_CATEGORIES: Categories = {
     "contract": Category(
         "an agreement between parties",
         _titles(
-            "agreement, contract, lease, *vertrag, *vereinbarung, contrat, contrato, contratto, *overeenkomst, smlouva"
+            "agreement, contract, terms of engagement, insurance policy, policy declarations, lease, "
+            "*vertrag, *vereinbarung, contrat, contrato, contratto, *overeenkomst, smlouva"
         ),
     ),
     "other": Category(
         "none of the above",
         _titles(
             "payslip, pay slip, pay stub, earnings statement, timesheet, time sheet, remittance advice, certificate, "
-            "tax return, application form, *gehaltsabrechnung, lohnabrechnung, stundenzettel, *bescheinigung, "
+            "price list, preisliste, application for, omb no, tax return, "
+            "application form, *gehaltsabrechnung, lohnabrechnung, stundenzettel, *bescheinigung, "
             "*protokoll, zahlungsavis, bulletin de paie, attestation, nómina, busta paga, loonstrook"
         ),
     ),

@@ -5,28 +5,21 @@ from collections.abc import Iterable
 
 from pipeline.text import squeeze
 
-_FORMS = (
-    r"(?i:g?gmbh(?: ?& ?co\.?(?: ?kg)?)?|mbh|ohg|gbr|(?:pvt\.? |pty\.? |pte\.? |private |co\.?,? )?(?:ltd|limited)"
-    r"|llc|llp|inc|incorporated|corp|corporation|plc|sarl|sasu|eurl|sprl|bvba|s[do]n\.? ?bhd|bhd|berhad"
-    r"|b\.v|n\.v|s\.a\.s|s\.a\.r\.l|s\.a|s\.l\.u|s\.l|s\.r\.l|srl|s\.p\.a|(?:spol\. )?s\.? ?r\.o|a\.s|d\.d|d\.o\.o"
-    r"|sp\. z o\.o|e\.v|e\.k|v\.o\.f|n\.a|l\.p)|(?:[a-z]\.){2,4}[a-z]|AG|KG|UG|SE|SAS|SA|SL|BV|NV|AB|Oy|ApS|A/S|S/B|SpA"
+_IN_ANY_CASE = (
+    r"g?gmbh(?: ?[&+] ?co\.?(?: ?kg)?)?|ges\.? ?m\.b\.h|mbh|ohg|gbr|e\.v|e\.k|"
+    r"(?:pvt\.? |pty\.? |pte\.? |private |co\.?,? )?(?:ltd|(?-i:Limited|LIMITED))|"
+    r"llc|llp|inc|incorporated|corp|corporation|plc|n\.a|l\.p|s[do]n\.? ?bhd|bhd|berhad|"
+    r"sarl|sasu|eurl|sprl|s\.a\.s|s\.a\.r\.l|s\.?a\.? de c\.?v|s\.a\.u|s\.a|s\.l\.u|s\.l|s\.r\.l|srl|s\.p\.a|s\.n\.c|"
+    r"bvba|b\.v|n\.v|v\.o\.f|(?:spol\. )?s\.? ?r\.o|a\.s|d\.d|d\.[o0]\.[o0]|sp\. z o\.o"
 )
+_FORMS = rf"(?i:{_IN_ANY_CASE})|(?:[a-z]\.){{2,4}}[a-z]|eG|EI|PC|AG|KG|UG|SE|SAS|SA|SL|BV|NV|AB|Oy|ApS|A/S|S/B|SpA"
 LEGAL_FORM = re.compile(rf"(?<=[ ,-])(?:{_FORMS})(?![\w-])\.?")
 _ARTICLES = {"", "the", "le", "la", "les", "el", "il", "de", "der", "die", "das", "het"}
-_TRADES = {
-    "hotel",
-    "restaurant",
-    "restoran",
-    "cafe",
-    "bank",
-    "studio",
-    "stadt",
-    "city",
-    "praxis",
-    "global",
-    "new",
-    "saint",
-}
+_TRADES = (
+    "hotel restaurant restoran gasthaus gasthof cafe bar bank studio stadt city praxis global new saint the trading "
+    "enterprise enterprises service services centre center company group shop store market supplies solutions"
+)
+TRADE_WORDS = frozenset(_TRADES.split())
 
 
 def company_key(name: str) -> str:
@@ -43,4 +36,15 @@ def are_akin(name: str, other: str) -> bool:
     first, second = (
         next((word for word in map(squeeze, text.split()) if word not in _ARTICLES), "") for text in (name, other)
     )
-    return first == second and len(first) >= 3 and first not in _TRADES
+    return first == second and len(first) >= 3 and first not in TRADE_WORDS
+
+
+def is_brand_of(brand: str, company: str, loosely: bool) -> bool:
+    """Whether one name holds the other. Loosely, a shared first word or two will do."""
+    words = [word for word in map(squeeze, brand.split()) if word not in TRADE_WORDS]
+    core, key = "".join(words), company_key(company)
+    if min(len(core), len(key)) >= 3 and (
+        key.startswith(core) or core.startswith(key) or (len(core) > 7 and core in key)
+    ):
+        return True
+    return loosely and (are_akin(brand, company) or (len(words) > 1 and "".join(words[:2]) in key))

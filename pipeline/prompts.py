@@ -18,6 +18,8 @@ _LONGEST_LINE = 80
 _CUES_SHOWN = 3
 _CANDIDATES_SHOWN = 4
 _OPENING_LINES = 3
+# How far behind the best cue another may be, for its category to be offered too.
+_STILL_PLAUSIBLE = 2
 _LINES_ON_RESORT = 20
 # Servers read a chat template's markers as such even inside a message.
 _CONTROL_TOKEN = re.compile(r"<[|｜/]|<(?=\w+>)|\[(?=/?[A-Z_]+\])")
@@ -110,7 +112,8 @@ def retry_question(hints: Iterable[str]) -> Message:
 
 
 def sort_schema(evidence: Evidence, categories: Categories) -> Schema:
-    plausible = [*evidence.vouched_categories, *(cue.category for cue in evidence.cues if cue.weight >= 1)]
+    least = max([1, *(cue.weight - _STILL_PLAUSIBLE for cue in evidence.cues)])
+    plausible = [*evidence.vouched_categories, *(cue.category for cue in evidence.cues if cue.weight >= least)]
     offered = [*plausible, "other"] if plausible else list(categories)
     return _object({"evidence": evidence_lines(evidence), "category": offered})
 

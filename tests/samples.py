@@ -46,6 +46,11 @@ Thank you for your business.
 """
 
 
+def bare_invoice_text(issuer):
+    """With nothing but its place on the page to say that the name is the supplier's."""
+    return f"{issuer}\n\nINVOICE\nInvoice number: R-17\nInvoice date: 31 March 2026\nTotal\t119.00 EUR\n"
+
+
 def pdf(*pages, invisible=False, background=None, **options):
     """Each page is text, where a tab starts the right-hand column, or a picture."""
     out = io.BytesIO()

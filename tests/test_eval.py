@@ -4,7 +4,7 @@ import pytest
 
 from postroom.settings import load_settings
 from tests.generated import write_folder
-from tests.samples import invoice_pdf, invoice_text, pdf
+from tests.samples import bare_invoice_text, invoice_pdf, pdf
 
 
 def labelled(folder, documents):
@@ -55,7 +55,7 @@ def test_a_second_run_comes_from_the_cache_and_the_seed_fixes_the_sample(postroo
 
 @pytest.mark.parametrize(("issuer", "band"), [("Ann Weaver", 2.0), ("Somebody Else", 3.0)])
 def test_calibration_widens_the_band_only_if_no_more_goes_wrong(postroom, tmp_path, issuer, band):
-    weakly_named = pdf(invoice_text(issuer="Ann Weaver").replace("12 Foundry Road\nSheffield S1 2AB", ""))
+    weakly_named = pdf(bare_invoice_text("Ann Weaver"))
     documents = [(weakly_named, {"issuer": issuer})] * 3 + [(invoice_pdf(total="191.00"), {"total": "191.00"})] * 3
     parts = postroom("eval", labelled(tmp_path / "set", documents), "--calibrate", "--json").records
     assert load_settings(postroom.home).gates.verify_from == band

@@ -7,7 +7,7 @@ from pipeline.context import Context
 from pipeline.controller import decide
 from pipeline.model import ModelUnavailable, PromptTooLong, Reply
 from tests.ollama_server import ScriptedModel
-from tests.samples import invoice_text
+from tests.samples import bare_invoice_text, invoice_text
 
 MALFORMED = {
     "prose": "This looks like an invoice.",
@@ -117,7 +117,7 @@ def test_chat_markers_in_a_document_stay_text():
     assert "<|" not in model.asked[0][0][-1].content
 
 
-WEAKLY_NAMED = invoice_text(issuer="Ann Weaver").replace("12 Foundry Road\nSheffield S1 2AB", "") + "Ann Weaver"
+WEAKLY_NAMED = bare_invoice_text("Ann Weaver") + "Yours, Ann Weaver"
 
 
 @pytest.mark.parametrize(

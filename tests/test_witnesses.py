@@ -156,7 +156,8 @@ def test_a_till_slip_is_a_receipt_for_what_was_paid(reader):
     slip = picture(SLIP.replace("\t", "      "), dpi=300).crop((200, 150, 1200, 1500))
     decision = decide(reader.read(encoded(slip, "PNG")), ScriptedModel(), Context())
     expected = {"category": "receipt", "issuer": "CORNER BOOKS & CO. LTD", "number": None, "total": "31.45"}
-    assert (decision.reasons, values(decision).items() >= expected.items()) == ((), True)
+    assert decision.reasons == ()
+    assert values(decision).items() >= expected.items()
 
 
 def test_line_items_are_kept_only_where_they_add_up():

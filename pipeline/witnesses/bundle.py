@@ -6,7 +6,7 @@ from ocr.sidecar import Page, Sidecar
 from pipeline.categories import Categories
 from pipeline.fields import Value
 from pipeline.layout import Layout
-from pipeline.witnesses.candidates import Candidate, leads
+from pipeline.witnesses.candidates import PROVEN, Candidate, leads
 from pipeline.witnesses.date import date_candidates
 from pipeline.witnesses.figures import figures_in
 from pipeline.witnesses.number import number_candidates
@@ -19,7 +19,6 @@ class _Front:
     """A page that could be the first of a bill."""
 
     page: int
-    category: str
     number: Value | None
     date: Value | None
     total: Value | None
@@ -61,7 +60,9 @@ def _front(number: int, page: Page, categories: Categories) -> _Front | None:
         date_candidates(layout, titles, None)[0],
         total_candidates(figures_in(layout))[0],
     )
-    return _Front(number, vouched[0], *map(_leader, found))
+    # A later page has all sorts of numbers, so only one that is labelled as the bill's own counts.
+    own_numbers = [candidate for candidate in found[0] if candidate.score >= PROVEN or _leader(found[2])]
+    return _Front(number, *map(_leader, (own_numbers, *found[1:])))
 
 
 def _leader(candidates: list[Candidate]) -> Value | None:

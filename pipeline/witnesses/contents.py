@@ -11,7 +11,7 @@ from pipeline.witnesses.candidates import LEGIBLE
 _TILL = any_word(
     "cash|change|cashier|till|visa|master ?card|amex|debit|contactless|terminal|bar|ruckgeld|kasse|kartenzahlung|"
     "girocard|gegeben|especes|rendu|caisse|efectivo|cambio|tarjeta|contanti|resto|contant|wisselgeld|pin|come again|"
-    r"shopping|einkauf|besuch|visite|visita|server|table|tisch|tip|\d\d?[:h]\d\d"
+    r"tunai|shopping|einkauf|besuch|visite|visita|server|table|tisch|tip|\d\d?[:h]\d\d"
 )
 _ON_ACCOUNT = any_word(
     "bill(ed)? to|due date|payment terms|iban|fallig\\w*|zahlbar|zahlungsziel|echeance|vencimiento|scadenza|vervaldatum"
@@ -19,20 +19,25 @@ _ON_ACCOUNT = any_word(
 _LEDGER = any_word(
     "(opening|closing|beginning|ending|previous|new|starting) balance|balance (brought|carried) forward|"
     "statement (date|period|balance)|withdrawals|minimum payment|interest charged|available credit|credit (line|limit)|"
-    "paid (in|out)|kontostand|(alter|neuer) saldo|buchungstag|wertstellung|(ancien|nouveau) solde|"
+    "portfolio|holdings|market value|dividends|paid out|(alter|neuer) kontostand|"
+    "(alter|neuer) saldo|buchungstag|wertstellung|(ancien|nouveau) solde|"
     "saldo (anterior|iniziale|finale)|beginsaldo|eindsaldo"
 )
 _CHASES = any_word(
     r"(is|are|now|remains?|still) (\w+ )?(overdue|past due|unpaid|outstanding)|not (yet )?received (your )?payment|"
     "keinen zahlungseingang|noch nicht (bezahlt|beglichen)|reste impayee?|nog niet (betaald|voldaan)"
 )
+_CHARGES = any_word(
+    r"in rechnung|berechnen|belegnummer|zahlbetrag|skonto|netto|ust|subtotal|amount due|please pay|remit"
+)
 _TERMS = any_word(
     "hereby|hereinafter|whereas|the parties|by and between|governing law|in witness|terminat\\w+|shall|"
+    "(either|each) party|governed by|insured|policy (number|period)|premium|"
     "vertragsparteien|nachfolgend|kundigung\\w*|soussignes|ci-apres"
 )
 _PRICED = any_word(r"tota+l\w*|summe|gesamt\w*|amount due|balance due|to pay")
 # How many line heights wide the text of a till roll is at most. A letter's is about 50.
-_ROLL_WIDTH = 36
+_ROLL_WIDTH = 40
 
 
 def content_signs(layout: Layout) -> Iterator[tuple[str, str, float]]:
@@ -41,12 +46,13 @@ def content_signs(layout: Layout) -> Iterator[tuple[str, str, float]]:
     on_a_roll = is_short and _is_till_roll(layout) and not _ON_ACCOUNT.search(layout.folded)
     signs = (
         # A till slip is a receipt, even where tax law makes it say "invoice".
-        ("receipt", _TILL, 2 if on_a_roll else 99, 7.5),
+        ("receipt", _TILL, 2 if on_a_roll else 99, 8.5),
         ("receipt", _TILL, 1 if on_a_roll else 3 if is_short else 99, 2.5),
         ("statement", _LEDGER, 3, 5.5),
-        ("statement", _LEDGER, 2, 4),
+        ("statement", _LEDGER, 2 if len(layout.pages) < 6 else 3, 4),
         ("contract", _TERMS, 4, 2.5),
         ("invoice", _ON_ACCOUNT, 2, 2),
+        ("invoice", _CHARGES, 3, 2),
         ("reminder", _CHASES, 1, 0.5),
     )
     for category, pattern, needed, weight in signs:

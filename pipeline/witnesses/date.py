@@ -4,29 +4,34 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pipeline.amounts import has_cents
 from pipeline.dates import DATE, Order, readings
 from pipeline.layout import Layout, Span
 from pipeline.text import any_word, fold
-from pipeline.witnesses.candidates import LEGIBLE, Candidate, ranked
-from pipeline.witnesses.number import NUMBER_WORD
+from pipeline.witnesses.candidates import LEGIBLE, SUPPORTED, Candidate, ranked
 
-_DATE_WORD = "date|dated|datum|fecha|data|dato"
+_DATE_WORD = r"date|dated|datum|fecha|data|dato|tax point|\bdt\b|日付|発行日"
 _DUE = re.compile(
-    r"\bdue\b|payable|pay by|fallig|zahlbar|zahlungsziel|echeance|limite|vencimiento|scadenza|verval|splatnost"
+    r"\bdue\b|payable|pay by|paid by|or before|no later|fallig|zahlbar|zahlungsziel|echeance|limite|vencimiento|"
+    r"scadenz|verval|splatnost"
 )
 _ISSUED = re.compile(
-    r"\bissued?\b|ausstell|emission|emision|expedicion|vystaven|belegdat|beleg-dat|document|facturation"
+    r"\bissued?\b|ausstell|emission|emision|expedicion|vystaven|beleg|document|\bdoc\b|facturation|\binv\b|"
+    r"tax (date|point)|発行"
 )
-_PAID = re.compile(r"\bpaid\b|payment date|bezahlt|paye")
+_PAID = re.compile(r"\bpaid\b|payment date|bezahlt|paye|printed")
 _OTHER_EVENT = re.compile(
     r"deliver|delv|ship|order|period|service|arriv|depart|check.?(in|out)|next|expir|valid|start|\bend|until|birth|"
-    r"original|previous|print|liefer|leistung|bestell|auftrag|zeitraum|anreise|abreise|gultig|vertrag|ursprung|\bbis\b|"
-    r"livraison|commande|associee|entrega|pedido|consegna|ordine|lever|verzend|bestel|activation|tax point|renew"
+    r"original|previous|liefer|leistung|bestel|auftrag|zeitraum|anreise|abreise|gultig|vertrag|ursprung|\bbis\b|"
+    r"livraison|commande|associee|entrega|pedido|consegna|ordine|lever|verzend|activation|renew|eingegangen|abzgl|\bby\W*$|"
+    r"^\W*(time|uhrzeit|zeit|heure|hora|ora|tijd)\W*$"
 )
-_RANGE_AFTER = re.compile(r"\s*(-|–|to|bis|au|al|t/m)\s*(\d\d?[./-]\d\d?[./-]|\w{3,9} \d|\d\d? \w{3})")
-_RANGE_BEFORE = re.compile(r"\d\.?\s*(-|–|to|bis|au|al|t/m)\s*$")
-_TIME = re.compile(r"\b[012]?\d[:h][0-5]\d")
-_PLACE = re.compile(r"^[a-z][a-z .-]{2,25}, ?(den|le|il|el|a)? ?$")
+_RANGE_AFTER = re.compile(r"\s*(-|–|to|bis|au|al|t/m)\s*(\d\d?[./-]\d\d?[./-]|\w{3,9} \d|\d\d?\w{0,2} \w{3})")
+_RANGE_BEFORE = re.compile(r"(\d\.?\s*[-–]|\d\S*( \w+)? (to|bis|au|al|t/m))\s*$")
+_TIME = re.compile(r"(?<![\d:])[012]?\d[:h][0-5]\d")
+_PLACE = re.compile(r"^[a-z][a-z .-]{2,25}, ?(den|am|le|il|el|a)? ?$")
+_INVOICE = re.compile(r"invoice|rechnung|factu|fattura")
+_HEADER_ROWS = 25
 
 
 def date_candidates(layout: Layout, titles: str, order: Order | None) -> tuple[list[Candidate], list[Candidate]]:
@@ -37,10 +42,13 @@ def date_candidates(layout: Layout, titles: str, order: Order | None) -> tuple[l
         label = " ".join(fold(candidate.label).split()[-6:])
         if _DUE.search(label):
             due.append(replace(candidate, support={"labelled as due": 4}))
-        elif support := _support(layout, candidate.span, label, own, in_period):
+        elif not in_period and (support := _support(layout, candidate.span, label, own)):
             issued.append(replace(candidate, support=support))
-    if len({candidate.value for candidate in issued}) == 1:
+    if len({candidate.value for candidate in issued}) == 1 and not _is_in_a_table(layout, issued[0].span):
         issued[0] = replace(issued[0], support={**issued[0].support, "no other date could be meant": 2})
+    elif issued and issued[0].score >= SUPPORTED and issued[0].score == max(other.score for other in issued):
+        same_label = {other.value for other in issued if other.label == issued[0].label}
+        issued[0] = replace(issued[0], support={**issued[0].support, "comes first": 1 if len(same_label) == 2 else 0.5})
     return ranked(issued), ranked(due)
 
 
@@ -64,29 +72,37 @@ def _names_a_date(label: str) -> bool:
 
 
 def _is_in_a_table(layout: Layout, span: Span) -> bool:
-    """Whether it is the first of a column of dates, with no label of its own."""
-    under = next(layout.below(span, 1), None)
-    return not layout.left_label(span) and under is not None and bool(DATE.match(under.text))
+    """Whether it opens a row of items, or a column of dates, with no label of its own."""
+    under, row = next(layout.below(span, 1), None), layout.rows[span.cell.row]
+    has_a_price = len(row) > 2 and has_cents(row[-1].text) and not DATE.search(row[-1].text)
+    return not layout.left_label(span) and (has_a_price or (under is not None and bool(DATE.match(under.text))))
 
 
-def _support(layout: Layout, span: Span, label: str, own: re.Pattern[str], in_period: bool) -> dict[str, float]:
-    names_the_document = own.search(label) and re.search(rf"{_DATE_WORD}|\b(vom|du|del|van)\W*$", label)
+def _support(layout: Layout, span: Span, label: str, own: re.Pattern[str]) -> dict[str, float]:
+    names_the_document = own.search(label) and re.search(rf"{_DATE_WORD}|\b(vom|du|del|van|of)\W*$", label)
     # "Liefer- und Rechnungsdatum" names two events at once.
     if _OTHER_EVENT.search(own.sub("", label)) and not (names_the_document and re.search(r"\b(und|and|et)\b|/", label)):
         return {}
-    if in_period or re.fullmatch(r"\W*(time|uhrzeit|zeit|heure|hora|ora|tijd)\W*", label):
+    # On a credit note, this is the date of the invoice that it corrects.
+    if _INVOICE.search(label) and not own.search(label):
         return {}
-    support = {"is a date": 0.5}
-    if (names_the_document or _ISSUED.search(label)) and len(label) < 45:
-        support["labelled as the date"] = 4.5 if re.search(_DATE_WORD, label) else 3.5
-    elif re.fullmatch(rf"(.*\d\S* )?(\W*({_DATE_WORD}|time|uhrzeit))+\W*", label) or _PLACE.match(label):
-        support["labelled as the date"] = 1.5 if _is_in_a_table(layout, span) else 3
-    elif _PAID.search(label) or any_word(_DATE_WORD).search(label):
-        support["labelled as the date"] = 1.5
-    if names_the_document and re.search(rf"(?<![a-z])({NUMBER_WORD})\W*\S*\d", label):
-        support["beside the document's number"] = 1
-    if _TIME.search(layout.lines[span.cell.row]):
-        support["has a time of day"] = 0.5
-    if span.cell.page == layout.first_page[0].page and span.cell.row < 25:
-        support["near the top"] = 0.5
-    return support
+    in_header = span.cell.page == layout.first_page[0].page and span.cell.row < _HEADER_ROWS
+    in_table = _is_in_a_table(layout, span)
+    support = {
+        "is a date": 0.5,
+        "labelled as the date": 1.0 if in_table else _label_weight(span, label, own, bool(names_the_document)),
+        "stands by itself": 2.0
+        * (in_header and not in_table and span.text == span.cell.text and not _names_a_date(label)),
+        "beside the document's number": 1.0 * bool(names_the_document and re.search(r"\d", label)),
+        "has a time of day": 1.0 * bool(_TIME.search(layout.lines[span.cell.row])),
+        "near the top": 0.5 * in_header,
+    }
+    return {reason: weight for reason, weight in support.items() if weight}
+
+
+def _label_weight(span: Span, label: str, own: re.Pattern[str], names_the_document: bool) -> float:
+    if (names_the_document or _ISSUED.search(label)) and len(label) < 45 and len(span.before.split()) < 7:
+        return 3.5 if "tax point" in label or not re.search(_DATE_WORD, label) else 4.5
+    if re.fullmatch(rf"(.*\d\S* )?(\W*({_DATE_WORD}|time|uhrzeit))+\W*", label) or _PLACE.match(label):
+        return 3
+    return 1.5 * bool(_PAID.search(label) or any_word(_DATE_WORD).search(label) or own.search(label[-12:]))

@@ -1,9 +1,9 @@
 """Every amount in a document, with the part that its label gives it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from pipeline.amounts import AMOUNT, amount_of, currencies_in, has_cents
@@ -13,8 +13,10 @@ from pipeline.text import any_word, fold
 
 Role = Literal["grand total", "total", "due", "net", "tax", "paid", "change", "adjustment", "count", "none"]
 
-_TAX = r"vat|taxe?s?|gst|hst|pst|qst|sst|mwst|ust|\w*steuer(betrag)?|tva|iva|btw|dph|imposta|impuestos?"
-_TOTAL = r"totale?|totaal\w*|summe|gesamt\w*|\w+summe|celkem|ukupno|importe|razem|summa|totalt|合計\w*"
+_TAX = r"vat|taxe?s?|gst|hst|pst|qst|sst|[cis]gst|pdv|mwst|ust|\w*steuer(betrag)?|tva|iva|btw|dph|imposta|impuestos?"
+_TOTAL = (
+    r"\w*total|totale|tl|jumlah|totaal\w*|summe|gesamt\w*|\w+summe|celkem|ukupno|importe|razem|summa|totalt|合計\w*"
+)
 INCLUDED = (
     r"incl?|inkl|including|inclusive|included|includes|inclusief|inklusive|incluido|inclusa|enthalten\w*|dont|davon"
 )
@@ -22,24 +24,26 @@ INCLUDED = (
 # The first that matches decides.
 _ROLES: list[tuple[Role, re.Pattern[str]]] = [
     ("count", any_word(r"qty|quantity|items?|pcs|menge|anzahl|points?|punkte|weight|gewicht|hours|savings?|rate")),
-    ("due", any_word("net a payer|net payable|neto a pagar|netto a pagare")),
+    ("none", any_word(r"page total|(carried|brought) forward|ubertrag|pre.?auth\w*|to date|cap\w*\.? soc\w*")),
+    ("due", any_word("pay this|net a payer|net payable|neto a pagar|netto a pagare")),
     (
         "net",
         any_word(
-            r"subs?.?tota\w+|sous.total|zwischensumme|positionssumme|net|nett?o\w*|ht|hors|excl?|exkl|excluding|"
+            r"subs?.?tota\w+|zwischentotal|untaxed|jumlah kecil|"
+            r"sous.total|zwischensumme|positionssumme|net|nett?o\w*|ht|hors|excl?|exkl|excluding|"
             r"exclusief|ex btw|before tax|without|ohne|imponibile|base imponible|taxable|warenwert"
         ),
     ),
-    ("change", any_word("change|ruckgeld|zuruck|rendu|cambio|resto|wisselgeld")),
+    ("change", any_word("change|cg|baki|ruckgabe|ruckgeld|zuruck|rendu|cambio|resto|wisselgeld")),
     (
         "grand total",
         any_word(
             rf"(grand|final|invoice|gross|rounded) ?(total|amount)|({_TOTAL}|amount|bedrag|betrag)\W+(\w+\W+){{0,2}}"
-            rf"({INCLUDED}|with)|ttc|brutto(summe|betrag)|(summe|betrag|rechnungssumme) brutto|"
+            rf"({INCLUDED}|with|and|und)|ttc|brutto(summe|betrag)|(summe|betrag|rechnungssumme) brutto|"
             r"(gesamt|end|rechnungs|gutschrifts?)(betrag|summe)|totale (fattura|documento)|total factura|"
             r"factuur ?(totaal|bedrag)|totaalbedrag|"
             r"total (general|amount|price|cost|charges?)|"
-            r"(total|amount) (payable|charged)|importe total|montant total"
+            r"(total|amount) (payable|charged)|sale amount|due this invoice|importe total|montant total"
         ),
     ),
     ("tax", any_word(_TAX)),
@@ -54,19 +58,21 @@ _ROLES: list[tuple[Role, re.Pattern[str]]] = [
         "due",
         any_word(
             "due|to pay|payable|balance|zu zahlen\\w*|zahlbetrag|a payer|a pagar|a pagare|"
-            "te betalen|te voldoen|k uhrade"
+            "saldo|te betalen|te voldoen|k uhrade"
         ),
     ),
     (
         "paid",
         any_word(
             r"paid|payments?|cash|tender\w*|card|visa|mastercard|bar|gegeben|\w*zahlung\w*|bezahlt|paye|carte|especes|"
+            "pagamento|pagato|contante|tunai|regle|erhalten|received|settled|amex|master|"
             "efectivo|contanti|betaald|contant|acompte"
         ),
     ),
     ("total", any_word(_TOTAL)),
 ]
 _LONGEST_LABEL = 8
+_CASH = any_word("cash|tender\\w*")
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,12 @@ def currencies_beside(span: Span) -> list[str]:
 
 
 def figures_in(layout: Layout) -> list[Figure]:
-    return [figure for span in layout.find(AMOUNT) if (figure := _figure(layout, span))]
+    figures = [figure for span in layout.find(AMOUNT) if (figure := _figure(layout, span))]
+    # Some tills call the change the balance.
+    after_cash = {
+        later.span for cash, later in pairwise(figures) if later.role == "due" and _CASH.search(fold(cash.label))
+    }
+    return [replace(figure, role="change") if figure.span in after_cash else figure for figure in figures]
 
 
 def _figure(layout: Layout, span: Span) -> Figure | None:
@@ -105,6 +116,8 @@ def _figure(layout: Layout, span: Span) -> Figure | None:
     ends_the_row = not span.after.strip() and span.cell is layout.rows[span.cell.row][-1]
     if not (has_cents(span.text) or signed or (role != "none" and ends_the_row and label.strip(" :")[-1:].isalpha())):
         return None
+    if not has_cents(span.text) and span.before.endswith(("*", "x", "X", "#")):
+        return None
     negative = bool(re.search(r"(?<![\w-])[-−](?:[^\w\s] ?|[A-Z]{3} )?$", span.before) or span.after[:1] == "-")
     return Figure(span, amount_of(span.text), negative, label, role, label != beside)
 
@@ -113,7 +126,10 @@ def _left_label(layout: Layout, span: Span) -> str:
     """The nearest words to the left that are more than a currency."""
     texts = [cell.text for cell in layout.rows[span.cell.row][: span.cell.column]] + [span.before]
     for text in reversed(texts):
-        if any(not currencies_in(word) for word in re.findall(r"[^\W\d_]{3,}|[\u4e00-\u9fff]+", text)):
+        is_a_quantity = re.fullmatch(r"[\d.,]+ ?[^\W\d]{1,5}\.?\s*", text)
+        if not is_a_quantity and any(
+            not currencies_in(word) for word in re.findall(r"[^\W\d_]{3,}|[\u4e00-\u9fff]+", text)
+        ):
             return text.strip()
     return ""
 
@@ -124,7 +140,9 @@ def _column_heading(layout: Layout, span: Span) -> str:
     if under and _is_bare_amount(under):
         return ""
     topmost = [span, *(cell.whole() for cell in takewhile(_is_bare_amount, layout.above(span, 4)))][-1]
-    return layout.top_label(topmost)
+    return layout.top_label(
+        topmost.cell.whole() if currencies_in(topmost.before) and len(topmost.before) < 5 else topmost
+    )
 
 
 def _is_bare_amount(cell: Cell) -> bool:

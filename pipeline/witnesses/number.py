@@ -9,17 +9,17 @@ from pipeline.layout import Layout, Span
 from pipeline.text import any_word, fold
 from pipeline.witnesses.candidates import LEGIBLE, PROVEN, Candidate, ranked
 
-NUMBER_WORD = r"(?:number|nummer|numero|num|nr|n\.?o|n\.?°|n|id|c)(?![a-z])|#"
+NUMBER_WORD = r"(?:number|nummer|numero|num|nr|n\.?o|n\.?°|n|id|c|br|ref|reference)(?![a-z])|#"
 
 # Capitals may stand apart ("RE 2026-17"), unless they are the label.
 IDENTIFIER = re.compile(
     r"(?<![\w/$€£-])(?:(?!N[OR] |ID |INV )[A-Z]{1,3} (?=\d))?(?:[A-Za-z][A-Za-z_/-]*)?\d(?:[\w/-]|\.(?=\w))*(?<![/-])"
-    r"(?: ?/ ?\d+(?![\w.,/-])| \d{3,}(?![\w.,/-]))*"
+    r"(?: ?/ ?\d+(?![\w.,/-])|(?: \d{3,}(?![\w.,/-]))+(?: \d\d?$)?)*"
 )
-_DOCUMENT = "document|documento|doc|beleg|bon|inv|slip"
+_DOCUMENT = "document|documento|doc|beleg|bon|inv|slip|folio|serial|credit|serie y folio"
 _ANOTHERS = any_word(
     "original|previous|related|against|ref|reference|associee|origine|ursprung\\w*|zur?|your|ihre?|votre|uw|"
-    "date|datum|total|amount|address"
+    "against|abzgl|less|date|datum|total|amount|address"
 )
 _HEADER_ROWS = 20
 _END = r"[\s.:#>—–)-]*$"
@@ -43,8 +43,10 @@ def _sightings(layout: Layout, titles: str) -> Iterator[Candidate]:
         (re.compile(rf"{own}[\s.-]*(?:\(\d+\) )?{number}(?:\W+datum)?{_END}"), 4.0),
         (re.compile(rf"(?<![a-z]){number}\W*(?:de |di |de la |of )?{own}{_END}"), 4.0),
         (re.compile(rf"(?<![a-z])(?:(?:{_DOCUMENT})[\s.-]*{number}|{number}\W*(?:de )?(?:{_DOCUMENT})){_END}"), 3.0),
-        (re.compile(rf"^\W*(?:\S+ ){{0,2}}{own}{_END}"), 3.0),
-        (re.compile(rf"^\W*(?:number|nummer|numero|nr|n\.?o|n\.?°|#){_END}"), 2.0),
+        (re.compile(rf"^\W*{own} \w+ \w+ {number}{_END}"), 3.0),
+        (re.compile(rf"^\W*(?:[a-z/]+ ){{0,2}}(?:{own}|beleg|serie y folio){_END}"), 3.0),
+        (re.compile(rf"{own} $"), 2.0),
+        (re.compile(rf"^(?:\W*(?:number|nummer|numero|nr|n\.?o|n\.?°|#))+{_END}"), 2.0),
     ]
     found = identifiers_in(layout)
     labelled = [candidate for span in found if (candidate := _labelled(layout, span, labels, own))]
@@ -71,7 +73,9 @@ def _labelled(layout: Layout, span: Span, labels: list[tuple[re.Pattern[str], fl
                 " ".join(folded[: match.start()].split()[-2:])
             ):
                 # "No. 12, Mill Lane" is a house.
-                if weight < 3 and re.match(r",| \w", span.after) and not re.search(r"[-/A-Z]|\d{4}", span.text):
+                if weight < 3 and re.match(r",| \w", span.after) and not re.search(r"[-/]|\d{4}", span.text):
+                    return None
+                if weight < 3 and " " in span.text:
                     return None
                 support = {"labelled as the number": weight}
                 if weight < 3 and any(re.search(own, fold(line)) for line in layout.lines[: span.cell.row + 1][-3:]):
@@ -92,4 +96,9 @@ def _could_be_a_number(span: Span) -> bool:
         if date.start() <= span.start < date.end() and readings(date[0]) and span.end <= date.end():
             return False
     amount = AMOUNT.match(span.cell.text, span.start)
-    return len(span.text) <= 40 and not (amount and has_cents(amount[0]) and amount.end() >= span.end)
+    # OCR reads the sign in "Nº" as a 2 or a 9.
+    return (
+        len(span.text) <= 40
+        and not re.fullmatch("N[290]", span.text)
+        and not (amount and has_cents(amount[0]) and amount.end() >= span.end)
+    )

@@ -1,55 +1,92 @@
 """Which blocks of a page are the seller's, and which the buyer's."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from pipeline.companies import LEGAL_FORM
-from pipeline.layout import Layout, Span
+from pipeline.layout import Cell, Layout, Span
 from pipeline.text import fold, squeeze
 
+Side = Literal["seller", "buyer"]
+
+# A heading may be given in two languages, or carry a customer number.
+_ENDING = r"( ?\(.*\)| ?/.*| \d+)?\s*(:|$)"
 SELLER = re.compile(
-    r"\W*((bill(ed)? |invoice )?from|seller|supplier|vendor|(sold|issued|.*provided) by|remit to|verkaufer|lieferant|"
-    r"rechnungssteller|von|de|vendeur|fournisseur|emetteur|proveedor|emisor|fornitore|cedente|leverancier|van|dodavatel)"
-    r"( \(\w+\))?\s*(:|$)"
+    r"\W*((bill(ed)? |invoice )?from( contractor| company)?|seller|supplier|vendor|merchant|service provider|"
+    r"(sold|issued|.*provided) by|(please )?(remit|pay|payable) to|(konto / )?zahlbar an|verkaufer|lieferant|"
+    r"rechnungssteller|absender|von|de|vendeur|fournisseur|emetteur|prestataire|proveedor|emisor|fornitore|cedente|"
+    rf"mittente|leverancier|dienstverlener|van|dodavatel){_ENDING}"
 )
 BUYER = re.compile(
-    r"\W*((bill(ed)?|ship(ped)?|sold|invoiced?|deliver(ed)?|issued) to|to|for|customer( name)?|client[e]?|buyer|attn|"
-    r"(billing|shipping|delivery|invoice|customer)[a-z ]* address|recipient|guest|kaufer\S*|kunde|(rechnung )?an|"
-    r"\w*empfanger|(rechnungs|liefer)(adresse|anschrift)|pour|facture a|adresse d\w+ \w+|acheteur|destinata\w+|"
-    r"facturar a|spett\S+|aan|klant|(factuur|aflever)adres|odberatel)( \(\w+\))?\s*(:|$)"
+    r"\W*((bill(ed)?|ship(ped)?|sold|invoiced?|deliver(ed)?|issued|charged?)[ -]to( party| address)?|to( owner)?|"
+    r"(prepared |invoice )?for|customer( name| details| information)?|(datos del |gentile )?client[e]?|buyer|purchaser|"
+    r"(billing|shipping|delivery|invoice|customer|service)[a-z ]* (address|information|details)|recipient|guest|"
+    r"company|consignee|received (with thanks )?from|kaufer\S*|kunde|(rechnung )?an( die)?|zahlbar durch|\w*empfanger|"
+    r"(rechnungs|liefer)(adresse|anschrift)|pour|(facture|vendu|livre) a|adresse d\w+ \w+|acheteur|destinata\w+|"
+    rf"facturar a|receptor|spett\S+|aan|klant|(factuur|aflever)adres|odberatel){_ENDING}"
 )
+PERSON = re.compile(r"\W*(mr|mrs|ms|herrn?|frau|eheleute|dhr|mevr\w*|madame|monsieur|mme|sra?|sig)\b")
+_ATTENTION = re.compile(r"\W*(attn|attention|accounts payable|z\. ?h|t\.a\.v|a l'attention|c/o)\b")
 _DOMAIN = re.compile(
     r"(?:@|www\.|https?://(?!www\.))(?:[a-z0-9-]+\.)*?([a-z0-9-]{3,})\.(?:com?\.)?[a-z]{2,12}\b(?!\.\w)"
 )
 _BLOCK_ROWS = 5
 
 
-def side_of(layout: Layout, span: Span, rows: int = _BLOCK_ROWS) -> Literal["seller", "buyer"] | None:
+def has_buyer_heading(layout: Layout) -> bool:
+    headings = (fold(cell.text) for cell in layout.first_page if len(cell.text) > 4)
+    return any(
+        BUYER.match(heading) and not re.search(r"\d|^company|liefer|ship|deliver", heading) for heading in headings
+    )
+
+
+def side_of(layout: Layout, span: Span, rows: int = _BLOCK_ROWS) -> Side | None:
     """Whose block of the page this is, by the nearest heading beside or above it."""
-    row = layout.rows[span.cell.row]
-    beside = span.before or (row[span.cell.column - 1].text if span.cell.column else "")
-    # A heading to the left with no colon heads its own column.
-    headings = [beside] if ":" in beside and beside.rstrip().endswith(":") and not _heads_a_column(layout, span) else []
-    last = span.box
-    for cell in layout.above(span.cell.whole(), rows):
-        if last.top - cell.box.bottom > 3 * max(last.height, cell.box.height):
-            break
-        headings.append(cell.text)
-        last = cell.box
-    if beside and not span.before and fold(beside).startswith("name"):
-        headings += [cell.text for cell in layout.above(row[span.cell.column - 1].whole(), 2)]
-    for at, heading in enumerate(map(fold, headings)):
-        if BUYER.match(heading):
+    for distance, (heading, cell) in enumerate(_headings(layout, span, rows)):
+        # A ticket's "From" and "To" head columns of places. A payment slip's "To" is the seller.
+        is_a_word = len(heading.strip(": ")) <= 4
+        is_low = cell.box.top > 0.6 * layout.pages[cell.page].height and cell.row > 15
+        if is_a_word and (is_low or (":" not in heading and len(layout.rows[cell.row]) > 2)):
+            continue
+        if BUYER.match(heading) or (PERSON.match(heading) and distance < 2 and cell.row < span.cell.row):
             return "buyer"
         if SELLER.match(heading):
-            return "seller" if at == 0 or LEGAL_FORM.search(span.text) or rows > _BLOCK_ROWS else None
-    return None
+            return "seller" if distance == 0 or LEGAL_FORM.search(span.text) or rows > _BLOCK_ROWS else None
+    under = next(layout.below(span, 2), None)
+    is_addressed = under and under.box.top - span.box.bottom < span.box.height and not span.after.strip()
+    return (
+        "buyer"
+        if under and is_addressed and (_ATTENTION.match(fold(under.text)) or PERSON.match(fold(under.text)))
+        else None
+    )
+
+
+def _headings(layout: Layout, span: Span, rows: int) -> Iterator[tuple[str, Cell]]:
+    left = layout.rows[span.cell.row][span.cell.column - 1] if span.cell.column else None
+    if span.before.rstrip().endswith(":"):
+        yield fold(span.before), span.cell
+    elif left and not span.before and not _heads_a_column(layout, span) and _is_heading(left.text):
+        yield fold(left.text), left
+    last = span.box
+    for cell in layout.above(span.cell.whole(), rows):
+        gap = (last.top - cell.box.bottom) / (max(last.height, cell.box.height) or 1)
+        if gap < 3:
+            yield fold(cell.text), cell
+        # An empty line ends a block, though the block's own heading may stand above one.
+        if gap > 1.3:
+            break
+        last = cell.box
+    if left and not span.before and fold(left.text).startswith("name"):
+        yield from ((fold(cell.text), cell) for cell in layout.above(left.whole(), 2))
+
+
+def _is_heading(text: str) -> bool:
+    return bool(SELLER.fullmatch(fold(text)) or BUYER.fullmatch(fold(text)))
 
 
 def _heads_a_column(layout: Layout, span: Span) -> bool:
     """Whether the label to the left has its own text under it, far from this span."""
-    if span.before:
-        return False
     label = layout.rows[span.cell.row][span.cell.column - 1]
     return span.box.left - label.box.right > 12 * label.box.height
 

@@ -17,7 +17,9 @@ _STATE_NAMES = (
     "rhode island|tennessee|texas|utah|vermont|virginia|washington|wisconsin|wyoming"
 )
 _UNITED_STATES = re.compile(
-    rf"(?:[a-zA-Z] |,) ?(?:{_STATES}|(?i:{_STATE_NAMES}))[,.]? *\d{{5}}\b|(?i:\bunited states\b)|\bU\.?S\.?A\b"
+    rf"(?:[a-zA-Z] |,) ?(?:{_STATES}|(?i:{_STATE_NAMES})) ?[,.]? *\d{{5}}\b|[a-z], (?:{_STATES})$|"
+    r"(?i:\bunited states\b)|\bU\.?S\.?A\b",
+    re.MULTILINE,
 )
 _OTHER_DOLLARS = {
     "CAD": re.compile(r"(?i:\bcanada\b)|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|\b[HQP]ST\b"),

@@ -34,7 +34,7 @@ def check_sums(total: Figure, figures: list[Figure]) -> Sums:
     near = [figure for figure in around[:_MOST_FIGURES] if figure is not total]
     nets = [figure for figure in near if figure.role == "net" and figure.value]
     taxes = [figure for figure in near if figure.role == "tax"]
-    if split := next(_net_and_tax(total.value, near, nets, taxes), None):
+    if split := next(_net_and_tax(total.value, total.negative, near, nets, taxes), None):
         return Sums(True, *split)
     if any(_reconciles(total, net, near) for net in nets):
         return Sums(True)
@@ -55,7 +55,7 @@ def check_sums(total: Figure, figures: list[Figure]) -> Sums:
 
 
 def _net_and_tax(
-    total: Decimal, near: list[Figure], nets: list[Figure], taxes: list[Figure]
+    total: Decimal, is_negative: bool, near: list[Figure], nets: list[Figure], taxes: list[Figure]
 ) -> Iterator[tuple[Decimal, Decimal]]:
     for net in nets:
         untaxed = not any(0 < tax.value < total for tax in taxes)
@@ -63,7 +63,7 @@ def _net_and_tax(
         if makes_it_up and (net.value != total or untaxed):
             yield net.value, total - net.value
     # In a table the labels are out of reach, but a usual tax rate or a shared row gives the pair away.
-    values = {figure.value for figure in near}
+    values = {f.value for f in near if f.role not in ("adjustment", "change", "paid") and f.negative == is_negative}
     for tax in sorted(values):
         net_value = total - tax
         if net_value in values and 0 < tax < net_value * _HIGHEST_TAX_RATE:

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
+from pipeline.amounts import has_cents
 from pipeline.categories import Categories
+from pipeline.dates import DATE
 from pipeline.layout import Cell, Layout
 from pipeline.text import any_word, fold
 from pipeline.witnesses.contents import content_signs, is_no_bill
@@ -24,7 +26,9 @@ _POSSESSIVE = any_word("your|our|ihre?|unsere?|votre|notre|uw|onze|su|vostro")
 _REFERRED_TO = {"purchase_order", "quote", "delivery_note", "contract"}
 # These quote an invoice's number, date and total, and must never be booked as that invoice.
 _LOOKALIKES = {"reminder", "credit_note", "quote", "statement"}
-_DISOWNS = re.compile(r"not an? (tax |vat )?invoice|keine rechnung|pas une facture|no es una factura|geen factuur")
+_DISOWNS = re.compile(
+    r"not an? (tax |vat )?(invoice|bill)|keine rechnung|pas une facture|no es una factura|geen factuur"
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ def category_cues(layout: Layout, categories: Categories) -> list[Cue]:
 
 def _is_reference(cue: Cue, best: Mapping[str, Cue]) -> bool:
     bills = [best[name].weight for name in ("invoice", "receipt", "credit_note") if name in best]
-    return _LABEL <= cue.weight < _HEADING and max(bills) > _LABEL + 0.5
+    return _LABEL <= cue.weight < _HEADING and max(bills) >= cue.weight - 1.5
 
 
 def vouched_for(cues: list[Cue]) -> list[str]:
@@ -101,9 +105,7 @@ def _title_cues(layout: Layout, categories: Categories) -> Iterator[Cue]:
             # The longer title wins where one holds another, and the user's own where both are the same.
             if any(_outranks(other, rival, name, match) for other, rival in found.items()):
                 continue
-            weight = _weight(text[: match.start()], text[match.end() :], 8 if cell.text.isupper() else 4)
-            if name in _REFERRED_TO and _POSSESSIVE.search(text[: match.start()]):
-                weight = _MENTION
+            weight = _weight(text[: match.start()], text[match.end() :], name, cell, layout)
             yield Cue(name, cell.text, weight + _prominence(cell, weight, layout))
 
 
@@ -115,20 +117,34 @@ def _outranks(name: str, match: re.Match[str], other_name: str, other: re.Match[
     return match.span() != other.span() or other_name == "invoice" or (other_name == "other" and name != "invoice")
 
 
-def _weight(before: str, after: str, most_words: int) -> float:
-    if len(before.split()) > most_words or _NOT_A_TITLE_BEFORE.search(before) or _NOT_A_TITLE_AFTER.match(after):
+def _weight(before: str, after: str, category: str, cell: Cell, layout: Layout) -> float:
+    row, words = layout.rows[cell.row], len(before.split()) + len(after.split())
+    is_set_off = cell.text.isupper() or _is_large(cell, layout)
+    is_a_sentence = cell.text.endswith((".", "?")) and words > 1 and after.strip(" .")[-3:].isalpha() and not is_set_off
+    is_an_item = has_cents(row[-1].text.rstrip(" €-")) and not DATE.search(row[-1].text) and row[-1] is not cell
+    refers_back = category in _REFERRED_TO and _POSSESSIVE.search(before)
+    if is_a_sentence or (is_an_item and not is_set_off) or refers_back or len(before.split()) > 4 + 4 * is_set_off:
         return _MENTION
-    if re.match(rf"\W*(\(\d+\) )?({NUMBER_WORD})|\s*:|\s*\S*\d", after):
-        return _LABEL + 0.5
+    if _NOT_A_TITLE_BEFORE.search(before) or _NOT_A_TITLE_AFTER.match(after):
+        return _MENTION
+    has_a_value = not after and any(re.fullmatch(r"\S*\d\S*", other.text) for other in row[cell.column + 1 :][:1])
+    if re.match(rf"\W*(\(\d+\) )?({NUMBER_WORD})|\s*:|\s*\S*\d", after) or (has_a_value and category in _REFERRED_TO):
+        return _MENTION if len(before.split()) > 3 and category in _REFERRED_TO else _LABEL + 0.5
     # A title opens or closes its heading: "Online bill payment" is none.
-    is_buried = re.search(r"[a-z]{2}", before) and re.match(r" [a-z]{3}", after) and most_words < 8
-    return _HEADING if not is_buried and len(before.split()) + len(after.split()) <= most_words else _MENTION
+    is_buried = re.search(r"[a-z]{2}", before) and re.match(r" [a-z]{3}", after) and not is_set_off
+    is_a_subject_line = not before and category in _LOOKALIKES
+    return _HEADING if is_a_subject_line or (not is_buried and words <= 4 + 4 * is_set_off) else _MENTION
+
+
+def _is_large(cell: Cell, layout: Layout) -> bool:
+    # The boxes of scanned words grow with their ascenders and descenders.
+    return cell.box.height > (1.5 if layout.is_scanned(cell) else 1.15) * layout.usual_height
 
 
 def _prominence(cell: Cell, weight: float, layout: Layout) -> float:
     if weight < _LABEL:
         return 0
-    large = cell.box.height > (1.4 if layout.is_scanned(cell) else 1.15) * layout.usual_height
+    large = _is_large(cell, layout) and (weight == _HEADING or not layout.is_scanned(cell))
     # A bare word among others in its row may be the heading of a column.
     crowded = weight == _HEADING and len(layout.rows[cell.row]) > 2 and not large and cell.row > 2
     far_down = weight == _HEADING and cell.row > 28 and not large

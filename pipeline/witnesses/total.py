@@ -1,5 +1,6 @@
 """The grand total."""
 
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 
@@ -21,6 +22,7 @@ _OLD_DEBT = any_word(r"(previous|prior|past due|outstanding) (balance|amount)|fo
 def total_candidates(figures: list[Figure]) -> tuple[list[Candidate], dict[Value, Sums]]:
     """The candidates, and what arithmetic says of each."""
     # Cash handed over is often more than the bill.
+    figures = _with_payment_as_total(figures)
     priced = [f for f in figures if f.value and f.role not in ("paid", "change", "count")]
     labelled = _after_rounding([figure for figure in priced if figure.role in _LABEL_WEIGHTS][-_MOST_LABELLED:])
     prices = {figure.value for figure in priced if has_cents(figure.span.text) or figure in labelled}
@@ -34,9 +36,24 @@ def total_candidates(figures: list[Figure]) -> tuple[list[Candidate], dict[Value
         if known is None or (figure.role in _LABEL_WEIGHTS and checked.adds_up and not known.adds_up):
             sums[figure.value] = checked
         sightings.append(_sighting(figure, sums[figure.value], figures, figure.value in largest[:1]))
+    is_outdone = any(
+        value > labelled[0].value and sums[value].adds_up for value in largest if labelled and value in sums
+    )
+    if len({figure.value for figure in labelled}) == 1 and not is_outdone and has_cents(labelled[0].span.text):
+        sightings[0] = replace(sightings[0], support={**sightings[0].support, "no other total is labelled": 1})
     has_old_debt = any(_OLD_DEBT.search(fold(figure.label)) for figure in figures)
     sightings = [s if has_old_debt else _if_only_a_part(s, labelled, sums) for s in sightings]
     return [_flawed(candidate, sums, figures) for candidate in ranked(sightings)], sums
+
+
+def _with_payment_as_total(figures: list[Figure]) -> list[Figure]:
+    """A small receipt may state only what was paid."""
+    if any(figure.value and figure.role in (*_LABEL_WEIGHTS, "change") for figure in figures):
+        return figures
+    # Cash may be more than the bill, unless the same amount is printed elsewhere.
+    counts = Counter(figure.value for figure in figures)
+    exact = [f for f in figures if f.role == "paid" and (counts[f.value] > 1 or f.value % 5 or len(counts) < 3)]
+    return [replace(figure, role="due") if figure in exact else figure for figure in figures]
 
 
 def _after_rounding(labelled: list[Figure]) -> list[Figure]:
@@ -54,6 +71,7 @@ def _sighting(figure: Figure, sums: Sums, figures: list[Figure], is_largest: boo
     support = {
         "labelled as the total": _LABEL_WEIGHTS.get(figure.role, 0),
         "the sums add up": 2.0 * sums.adds_up,
+        "is net plus tax": 0.5 * bool(sums.tax),
         "the largest amount": 1.0 * is_largest,
         "paid or due": 1.0 * any(other.role in ("paid", "due") and other.role != figure.role for other in again),
     }
@@ -75,7 +93,7 @@ def _flawed(candidate: Candidate, all_sums: dict[Value, Sums], figures: list[Fig
     text, sums = candidate.span.text, all_sums[candidate.value]
     for figure in figures:
         if figure.value > amount_of(text) + 1 and all_sums.get(figure.value, Sums()).tax:
-            return replace(candidate, flaw=f"{text} is labelled so, but net and tax also add up to {figure.span.text}")
+            return replace(candidate, flaw=f"it seems to be {text}, but net and tax add up to {figure.span.text}")
     if sums.contradiction:
         return replace(candidate, flaw=sums.contradiction)
     if could_be_a_fraction(text) and not sums.adds_up and any(has_cents(f.span.text) for f in figures):

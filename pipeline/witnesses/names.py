@@ -1,0 +1,187 @@
+"""The names of businesses on a page, told from addresses, headings and sentences."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pipeline.companies import LEGAL_FORM, TRADE_WORDS
+from pipeline.dates import DATE
+from pipeline.layout import Cell, Layout, Span
+from pipeline.text import any_word, fold, squeeze
+from pipeline.witnesses.parties import BUYER, PERSON, SELLER, Side, side_of
+
+LETTERHEAD_ROWS = 8
+STREET = re.compile(
+    r"\d.*\b(street|st|road|rd|avenue|ave|drive|dr|lane|ln|way|blvd|boulevard|bd|suite|floor|row|court|place|plaza|"
+    r"parkway|pkwy|hwy|highway|square|park|rue|impasse|chemin|route|jalan|jln)\b|"
+    r"\b(rue|via|viale|piazza|corso|calle|av|avda|paseo|c/|jalan|box|postfach|postbus|level|unit|suite|lot)\b.*\d|"
+    r"(strasse|str\.?|weg|platz|allee|ring|damm|ufer|straat|laan|gracht|plein|kade|gasse) ?\d"
+)
+TOWN = re.compile(
+    r"\b\d{4,5},? [a-z]{2}|\b[a-z]{2},? \d{5}\b|\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|\b(nsw|vic|qld) \d{4}"
+)
+_NOT_A_NAME = any_word(
+    r"page|seite|customer|kunde\w*|client|date|dated|datum|\w*datum|tel|phone|fax|e-?mail|number|\w*nummer|nr|no|total|"
+    r"amount|description|qty|quantity|price|welcome|copy|original|paid|address|iban|bic|swift|vat|gst|dear|logo|status|"
+    r"details|due|tax|name|payment|reference|information|summary|confidential|item|terms|"
+    r"^(deutschland|germany|france|australia|canada|united (states|kingdom))$"
+)
+_SENTENCE = re.compile(r"please|thank|\b(is|are|will|not|you|your|we|our)\b|[?!]\W*$")
+_NOT_A_PARTY = re.compile(
+    r"bank|banque|banc[ao]|sparkasse|iban|\bbic\b|swift|(powered|created|generated) (by|with)|©|\(c\)|\bpos by"
+)
+_INTRODUCES_SELLER = re.compile(
+    r"((issued|sold|provided|operated|managed|owned) by|(receipt|invoice) from|purchase at|payable to|remit to)\W*$"
+)
+_SEPARATOR = re.compile(
+    r"[·•|*:;]| [-–] |(?<=[a-z]{5})\. |(?<=\d [A-Z][a-z]{2})\. |"
+    # Not the comma of "Acme, Inc.", nor the bracket of "Acme (UK) Ltd".
+    rf",(?! ?{LEGAL_FORM.pattern})|\((?![\w ]{{1,12}}\) {LEGAL_FORM.pattern})"
+)
+_JOINING_WORDS = {"&", "+", "and", "und", "et", "y", "e", "dan", "of", "de", "del", "du", "van", "von", "für"}
+
+
+@dataclass(frozen=True)
+class Name:
+    span: Span
+    # The span's text, with the next line where the name runs on.
+    text: str
+    side: Side | None
+
+
+def names_in(layout: Layout, titles: re.Pattern[str]) -> list[Name]:
+    """On the first and the last page, in reading order."""
+    pages, names = (layout.first_page[0].page, layout.cells[-1].page), []
+    continuations: set[Cell] = set()
+    for cell in layout.cells:
+        if cell.page not in pages or cell in continuations:
+            continue
+        for span in _pieces(cell):
+            if not _could_be_a_name(span, layout):
+                continue
+            side = "seller" if _INTRODUCES_SELLER.search(fold(span.before)) else side_of(layout, span)
+            if _is_a_name(span, side, layout, titles):
+                rest = _continuation(span, layout, titles)
+                continuations |= {rest.cell} if rest else set()
+                names.append(Name(span, f"{span.text} {rest.text}" if rest else span.text, side))
+    return names
+
+
+def is_on_top(layout: Layout, cell: Cell) -> bool:
+    return cell.row < layout.first_page[0].row + LETTERHEAD_ROWS
+
+
+def _pieces(cell: Cell) -> Iterator[Span]:
+    """A cell cut at its separators. A piece with a legal form is cut down to the name that the form ends."""
+    cuts = [0, *(edge for match in _SEPARATOR.finditer(cell.text) for edge in match.span()), len(cell.text)]
+    for start, end in zip(cuts[::2], cuts[1::2], strict=True):
+        text = cell.text[start:end].rstrip()
+        if not (first := re.search(r"[^\W_]", text)):
+            continue
+        begin, finish = first.start(), len(text)
+        if forms := list(LEGAL_FORM.finditer(text)):
+            finish = max(form.end() for form in forms if form.start() - forms[0].end() < 10)
+            begin = max(begin, _start_of_name(text[: forms[0].start()]))
+        elif introduced := re.match(r"(?i)(receipt|invoice) from ", text[begin:]):
+            begin += introduced.end()
+        yield Span(cell, start + begin, start + finish)
+
+
+def _start_of_name(text: str) -> int:
+    """Within a sentence, the name is the last run of capitalised words."""
+    words = list(re.finditer(r"\S+", text))
+    plain = [word for word in words[:-1] if word[0].islower() and word[0] not in _JOINING_WORDS]
+    is_a_sentence = len(words) > 4 or any(word[0] in ("by", "at", "to", "from", "for", "der") for word in plain)
+    if not (plain and is_a_sentence):
+        return 0
+    later = (word.start() for word in words if word.start() > plain[-1].start() and not word[0].islower())
+    return next(later, plain[-1].end() + 1)
+
+
+def _could_be_a_name(span: Span, layout: Layout) -> bool:
+    text, folded = span.text, fold(span.text)
+    words, has_form = text.split(), bool(LEGAL_FORM.search(text))
+    letters = sum(map(str.isalpha, text)) + text.count(".") * has_form
+    if len(words) > 9 or letters < max(3, 0.6 * len(text)) or max(map(len, words)) < 3 or _is_only_an_ending(text):
+        return False
+    if (
+        re.search(r"@|www\.|//|\d{4}|^[^(]*\)\s", text)
+        or STREET.search(folded)
+        or DATE.match(span.cell.text, span.start)
+    ):
+        return False
+    if (TOWN.match(fold(span.after).lstrip(", ")) and re.match(r", ?[A-Z]{2}\b", span.after)) or TOWN.search(folded):
+        return False
+    # After a street, two capitals are a province or a state, not a legal form.
+    if has_form:
+        return not (re.search(r" [A-Z]{2}$", text) and STREET.search(fold(span.before)))
+    # A slogan, or a note in handwriting.
+    lower_case = sum(word.islower() and word not in _JOINING_WORDS for word in words)
+    is_a_note = text.islower() and len(words) > 1 and "-" not in text and layout.is_scanned(span.cell)
+    return not (is_a_note or (lower_case > 1 and len(words) > 2) or SELLER.match(folded) or BUYER.match(folded))
+
+
+def _is_a_name(span: Span, side: Side | None, layout: Layout, titles: re.Pattern[str]) -> bool:
+    cell, folded = span.cell, fold(span.text)
+    if LEGAL_FORM.search(span.text):
+        return cell.row < layout.first_page[0].row + 3 or side == "seller" or not _NOT_A_PARTY.search(fold(cell.text))
+    if (
+        SELLER.fullmatch(fold(cell.text))
+        or _NOT_A_NAME.search(folded)
+        or span.after.startswith(":")
+        or titles.fullmatch(folded)
+    ):
+        return False
+    if side == "seller":
+        return not span.before.strip() or span.before.rstrip().endswith((":", "from"))
+    is_prose = _SENTENCE.search(fold(cell.text)) or PERSON.match(folded) or titles.search(folded)
+    return (
+        is_on_top(layout, cell) and not re.search(r"\w", span.before) and not is_prose and not _is_a_label(span, layout)
+    )
+
+
+def _is_a_label(span: Span, layout: Layout) -> bool:
+    """One of a row of column headings, or one half of a label and its value."""
+    row = layout.rows[span.cell.row]
+    following = row[span.cell.column + 1 :][:1]
+    is_large = span.box.height > 1.3 * layout.usual_height
+    has_a_value = (
+        not span.after
+        and len(span.text.split()) < 3
+        and any(re.fullmatch(r"[:\s]*\S*\d\S*( [A-Z€]{1,3})?", cell.text) for cell in following)
+    )
+    is_a_value = span.cell.column > 0 and row[span.cell.column - 1].text.endswith(":")
+    return is_a_value or (
+        not is_large and span.cell.row > 0 and (has_a_value or (len(row) > 3 and len(span.text.split()) < 3))
+    )
+
+
+def _continuation(span: Span, layout: Layout, titles: re.Pattern[str]) -> Span | None:
+    under = next(layout.below(span, 1), None)
+    if under is None or span.after or under.box.top - span.box.bottom > span.box.height:
+        return None
+    rest = next(_pieces(under), None)
+    if rest is None or rest.before.strip(" &") or titles.search(fold(rest.text)):
+        return None
+    rest = Span(under, 0, rest.end)
+    if _is_only_an_ending(rest.text):
+        return rest
+    if LEGAL_FORM.search(span.text) or not _could_be_a_name(rest, layout) or _NOT_A_NAME.search(fold(rest.text)):
+        return None
+    first, second = (fold(LEGAL_FORM.sub("", part.text)).replace(",", "").split() for part in (span, rest))
+    is_alike = (
+        abs(span.box.height - rest.box.height) < 0.2 * span.box.height and span.text.isupper() == rest.text.isupper()
+    )
+    both_large = (
+        min(span.box.height, rest.box.height) > (1.2 if layout.is_scanned(under) else 1.4) * layout.usual_height
+    )
+    is_unfinished = first[-1] in _JOINING_WORDS or second[0] in ("&", "and") or set(first) <= TRADE_WORDS
+    is_a_tail = set(second) <= TRADE_WORDS or (
+        len(second) == 1 and bool(LEGAL_FORM.search(rest.text)) and second[0] not in first
+    )
+    return rest if is_unfinished or (is_alike and (both_large or is_a_tail)) else None
+
+
+def _is_only_an_ending(text: str) -> bool:
+    rest = LEGAL_FORM.sub("", f" {text}")
+    return rest != f" {text}" and squeeze(re.sub(r"\(\w{1,3}\)", "", rest)) in ("", "co")
