@@ -40,14 +40,18 @@ class Reader:
         """For a document whose text left something open: the second engine reads what it has not yet read."""
         if media.media_type(content) == media.UNKNOWN:
             return sidecar
-        return self._read_again(
-            content, sidecar, [at for at in _key_pages(sidecar) if sidecar.pages[at].reader != "rapidocr"]
+        unread = [at for at in _key_pages(sidecar) if sidecar.pages[at].reader != "rapidocr"]
+        # On a typed document, what is missing is the letterhead.
+        typed_throughout = not any(page.is_scanned for page in sidecar.pages)
+        looked = self._read_again(content, sidecar, unread[:1] if typed_throughout else unread)
+        return (
+            self._read_again(content, looked, unread[1:]) if typed_throughout and looked.pages[0].is_scanned else looked
         )
 
     def _read_again(self, content: bytes, sidecar: Sidecar, wanted: Collection[int]) -> Sidecar:
         pages = list(sidecar.pages)
         for at, image in self._pictures(content, wanted) if wanted else ():
-            pages[at] = second_reading.read_again(pages[at], image)
+            pages[at] = second_reading.read_again(pages[at], image, self.tesseract)
         return replace(sidecar, pages=tuple(pages))
 
     def _pictures(self, content: bytes, wanted: Collection[int]) -> Iterator[tuple[int, Image.Image]]:

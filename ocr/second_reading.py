@@ -7,9 +7,11 @@ from PIL import Image
 
 from ocr import rapid
 from ocr.sidecar import Box, Line, Page, Word, lines_of
+from ocr.tesseract import Tesseract
 
 _CLEAR = 0.8
 _FEWEST_CLEAR = 0.9
+_FEWEST_IN_LAYER = 0.5
 _BOTH_AGREE = 0.99
 
 
@@ -18,8 +20,18 @@ def is_weak(page: Page) -> bool:
     return page.reader == "tesseract" and _clear(words) < max(_FEWEST_CLEAR * sum(len(word.text) for word in words), 1)
 
 
-def read_again(page: Page, image: Image.Image) -> Page:
-    return _reread(page, image) if page.reader == "tesseract" else _with_pictures(page, image)
+def read_again(page: Page, image: Image.Image, tesseract: Tesseract) -> Page:
+    if page.reader == "tesseract":
+        return _reread(page, image)
+    [seen] = tesseract.read_pages([image])
+    return _reread(seen, image) if _shows_other_text(page, seen) else _with_pictures(page, image)
+
+
+def _shows_other_text(layer: Page, seen: Page) -> bool:
+    """A font can map its glyphs to the wrong letters, which leaves a text layer that only looks sound."""
+    typed = "".join(_bare(word.text) for word in _words(layer))
+    clear = [_bare(word.text) for word in _words(seen) if word.confidence >= _CLEAR and len(word.text) > 3]
+    return len(clear) >= 5 and sum(word in typed for word in clear) < _FEWEST_IN_LAYER * len(clear)
 
 
 def _reread(first: Page, image: Image.Image) -> Page:

@@ -30,7 +30,7 @@ _SIGNS = {
         "kn": "HRK",
     },
     **{"US$": "USD", "CA$": "CAD", "C$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD"},
-    **{"HK$": "HKD", "R$": "BRL", "円": "JPY", "SFr": "CHF", "Euro": "EUR", "EURO": "EUR", "euros": "EUR"},
+    **{"HK$": "HKD", "R$": "BRL", "円": "JPY", "￥": "JPY", "SFr": "CHF", "Euro": "EUR", "EURO": "EUR", "euros": "EUR"},
 }
 # Other ISO codes are also words (ALL, TOP, CUP), so they count only right beside the total.
 COMMON_CURRENCIES = frozenset(_SIGNS.values()).union(*SHARED_SIGNS.values(), ("HRK", "ZAR", "AED", "ILS", "THB"))

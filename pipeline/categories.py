@@ -26,7 +26,7 @@ DEFAULT_CATEGORIES: Categories = {
     "invoice": Category(
         "a bill for goods or services",
         _titles(
-            "invoice, invoices, bill, *rechnung, facture, honorarnote, guest folio, note d'honoraires, "
+            "invoice, invoices, bill, *rechnung, facture, honorarnote, folio, note d'honoraires, "
             "factura, fattura, parcella, factuur, "
             "faktura, fatura, račun, daňový doklad, 請求書"
         ),
@@ -44,7 +44,8 @@ DEFAULT_CATEGORIES: Categories = {
     "receipt": Category(
         "proof of a payment already made, such as a till slip or ticket",
         _titles(
-            "receipt, cash bill, cash sale, *quittung, kassenbon, kassenbeleg, kundenbeleg, zahlungsbeleg, fahrkarte, "
+            "receipt, payment confirmation, transaction details, "
+            "cash bill, cash sale, *quittung, kassenbon, kassenbeleg, kundenbeleg, zahlungsbeleg, fahrkarte, "
             "reçu, ticket, recibo, ricevuta, scontrino, documento commerciale, kassabon, kwitantie, účtenka, "
             "factura simplificada, 領収書, 領収証"
         ),

@@ -13,7 +13,7 @@ _IN_ANY_CASE = (
     r"bvba|b\.v|n\.v|v\.o\.f|(?:spol\. )?s\.? ?r\.o|a\.s|d\.d|d\.[o0]\.[o0]|sp\. z o\.o"
 )
 _FORMS = rf"(?i:{_IN_ANY_CASE})|(?:[a-z]\.){{2,4}}[a-z]|eG|EI|PC|AG|KG|UG|SE|SAS|SA|SL|BV|NV|AB|Oy|ApS|A/S|S/B|SpA"
-LEGAL_FORM = re.compile(rf"(?<=[ ,-])(?:{_FORMS})(?![\w-])\.?")
+LEGAL_FORM = re.compile(rf"(?:(?<=[ ,-])(?:{_FORMS})(?![\w-])\.?|株式会社|有限会社|合同会社)")
 _ARTICLES = {"", "the", "le", "la", "les", "el", "il", "de", "der", "die", "das", "het"}
 _TRADES = (
     "hotel restaurant restoran gasthaus gasthof cafe bar bank studio stadt city praxis global new saint the trading "

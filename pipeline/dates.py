@@ -5,15 +5,15 @@ from datetime import date
 from functools import cache
 from typing import Literal
 
-from babel.dates import get_month_names
+from babel.dates import get_day_names, get_month_names
 
 from pipeline.text import fold
 
 Order = Literal["day-first", "month-first"]
 
-_LANGUAGES = ("en", "de", "de_AT", "fr", "es", "it", "nl", "pt")
+_LANGUAGES = ("en", "de", "de_AT", "fr", "es", "it", "nl", "pt", "cs", "pl", "sv", "da")
 _YEARS = range(1980, 2080)
-_NAME = r"[^\W\d_]{3,10}"
+_NAME = r"[^\W\d_]{3,12}"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
 
 DATE = re.compile(
@@ -21,7 +21,7 @@ DATE = re.compile(
         (?P<y1>\d{{4}})(?:(?P<s1>[-/.])|年\ ?)(?P<m1>\d\d?)(?:(?P=s1)|月\ ?)(?P<d1>\d\d?)日?
       | (?P<a>\d\d?)(?P<s2>[-/.])\ ?(?P<b>\d\d?)(?P=s2)\ ?(?P<y2>\d{{4}}|\d\d)
       | (?P<d3>\d\d?){_ORDINAL}\.?[ /-]?(?:de\ |(?:day\ )?of\ )?(?P<m3>{_NAME})\.?,?[ /-]?(?:del?\ )?
-        (?P<y3>\d{{4}}|\d\d(?![:,]))
+        '?(?P<y3>\d{{4}}|\d\d(?![:,]))
       | (?<!\w)(?P<m4>{_NAME})\.?[ -]?(?P<d4>\d\d?){_ORDINAL}(?:\ ?,\ ?|[ -])(?P<y4>\d{{4}})
     )(?:(?=\d\d:\d\d)|(?!\d|[./]\d))""",
     re.VERBOSE | re.IGNORECASE,
@@ -53,6 +53,16 @@ def order_shown_by(text: str) -> Order | None:
     if match is None or not match["a"] or match["s2"] == "." or not readings(text):
         return None
     return "day-first" if int(match["a"]) > 12 else "month-first" if int(match["b"]) > 12 else None
+
+
+def is_weekday(text: str) -> bool:
+    return fold(text).strip(" ,.") in _weekdays()
+
+
+@cache
+def _weekdays() -> set[str]:
+    forms = (get_day_names(width, locale=language) for language in _LANGUAGES for width in ("wide", "abbreviated"))
+    return {fold(name).rstrip(".") for names in forms for name in names.values()}
 
 
 def _valid(year: str, month: int, day: str) -> list[date]:

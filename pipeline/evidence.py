@@ -16,9 +16,9 @@ from pipeline.witnesses.figures import Figure, figures_in
 from pipeline.witnesses.history import marks_on, with_history
 from pipeline.witnesses.issuer import issuer_candidates
 from pipeline.witnesses.lessons import apply_lesson, everything_printed, title_of
-from pipeline.witnesses.number import number_candidates
+from pipeline.witnesses.number import number_candidates, order_candidates
 from pipeline.witnesses.references import accounts_in, is_iban, order_number_in, tax_ids_in, the_only
-from pipeline.witnesses.region import date_order
+from pipeline.witnesses.region import date_order, home_currencies
 from pipeline.witnesses.sums import Sums, check_sums
 from pipeline.witnesses.title import Cue, category_cues, titles_of, vouched_for
 from pipeline.witnesses.total import total_candidates
@@ -45,7 +45,10 @@ class Evidence:
     def currencies(self, total: Value | None) -> set[str]:
         found = currencies_of(self.layout, [figure.span for figure in self.figures if figure.value == total])
         usual = self.supplier.currency if self.supplier else None
-        return {usual} if usual and (usual in found or not found) else found
+        if usual and (usual in found or not found):
+            return {usual}
+        # OCR drops small signs, so on a scan the country has to speak for a missing one.
+        return found or (home_currencies(self.layout) if self.layout.pages[0].is_scanned else set())
 
     def is_negative(self, total: Value | None) -> bool:
         """Whether a total is printed with a minus sign. Payments often are, and do not count."""
@@ -68,9 +71,12 @@ def gather(layout: Layout, context: Context) -> Evidence:
     figures = figures_in(layout)
     totals, sums = total_candidates(figures)
     dates, due_dates = date_candidates(layout, f"{titles}|{borrowed or titles}", order)
+    numbers = number_candidates(layout, titles, borrowed)
+    if borrowed and not layout.pages[0].is_scanned and not (numbers and leads(numbers[0], numbers)):
+        numbers = order_candidates(layout) or numbers
     candidates: dict[KeyField, list[Candidate]] = {
         "issuer": issuers,
-        "number": number_candidates(layout, titles, borrowed),
+        "number": numbers,
         "date": dates,
         "total": totals,
     }

@@ -55,9 +55,10 @@ class Extraction:
             for field, candidates in self._evidence.candidates.items()
         }
         is_scan = any(page.is_scanned for page in self._evidence.layout.pages)
-        # Typed text can lack only what stands in a picture, and that is a name or a logo.
+        # Typed text can lack a name that stands in a picture, or anything at all if its font lies.
+        absent = [field for field, candidates in self._evidence.candidates.items() if not candidates]
         lacking = [*self._refusals().values(), *missing_values(self.fields(), self._evidence, self._required)]
-        return any(is_scan or doubt.field == "issuer" for doubt in lacking)
+        return any(is_scan or doubt.field == "issuer" or doubt.field in absent for doubt in lacking)
 
     def fields(self) -> Fields:
         """The accepted values. A required field in doubt gets the rules' best guess, for the reviewer to confirm."""

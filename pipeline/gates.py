@@ -106,8 +106,7 @@ def missing_values(fields: Fields, evidence: Evidence, required: set[str]) -> li
         currencies = evidence.currencies(abs(fields.total))
         if len(currencies) > 1:
             doubts.append(Doubt("currency", f"The currency could be {' or '.join(sorted(currencies))}."))
-        # Tesseract drops small signs, so its silence does not prove that none is printed.
-        elif not currencies and any(page.reader == "tesseract" for page in evidence.layout.pages[:1]):
+        elif not currencies and evidence.layout.pages[0].is_scanned:
             doubts.append(Doubt("currency", "No currency was found."))
     return doubts
 

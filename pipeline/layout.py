@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import median
 
 from ocr.sidecar import Box, Sidecar, Word
+from pipeline.dates import is_weekday
 from pipeline.text import fold, squeeze
 
 _WORDY = re.compile(r"[^\W\d_]{2}|#|[nN][°º]")
@@ -100,11 +101,44 @@ class Layout:
                 yield Span(cell, *match.span())
 
     def left_label(self, span: Span) -> str:
-        """The nearest words to the left, passing over figures."""
-        if _WORDY.search(span.before):
+        """The nearest words to the left, passing over figures and a weekday."""
+        if _WORDY.search(span.before) and not is_weekday(span.before):
             return span.before.strip()
+        if wrapped := self.wrapped_label(span):
+            return wrapped
         earlier = self.rows[span.cell.row][: span.cell.column]
         return next((cell.text for cell in reversed(earlier) if _WORDY.search(cell.text)), "")
+
+    def wrapped_label(self, span: Span) -> str:
+        """A label of two or three lines, beside which the value stands centred."""
+        box, row = span.box, span.cell.row
+        near = [cell for cells in self.rows[max(row - 4, 0) : row + 5] for cell in cells if cell.page == span.cell.page]
+        level = [c for c in near if c.box.right <= box.left and abs(c.box.middle - box.middle) < 0.9 * box.height]
+        if span.before or not level:
+            return ""
+        edge = max(level, key=lambda cell: cell.box.right).box.left
+        lines = [c for c in near if abs(c.box.left - edge) < 2 and abs(c.box.middle - box.middle) < 1.6 * box.height]
+        # A line with a value of its own is a label of its own.
+        values = [
+            c
+            for c in near
+            if c is not span.cell and c.box.right > box.left and (c.box.left < box.right or re.search(r"\d", c.text))
+        ]
+        lines = [c for c in lines if all(abs(c.box.middle - value.box.middle) > 0.3 * box.height for value in values)]
+        text = " ".join(cell.text for cell in lines).replace("- ", "")
+        return text if len(lines) > 1 and not re.search(r"\d", text) else ""
+
+    def is_print_margin(self, cell: Cell) -> bool:
+        return cell.row in self._print_margins
+
+    @cached_property
+    def _print_margins(self) -> set[int]:
+        """A browser prints the time above each page, and the address below."""
+        if "://" not in self.lines[self.first_page[-1].row] or not re.search(r"\d:\d\d", self.lines[0]):
+            return set()
+        last_rows = {cell.page: cell.row for cell in self.cells}
+        first_rows = {cell.page: cell.row for cell in reversed(self.cells)}
+        return {*first_rows.values(), *last_rows.values()}
 
     def above(self, span: Span, rows: int) -> Iterator[Cell]:
         """The cells straight above, nearest first."""
@@ -116,7 +150,7 @@ class Layout:
     def top_label(self, span: Span) -> str:
         """The heading of a value that stands alone in its cell."""
         cell = next(self.above(span, 3), None)
-        if cell is None or _WORDY.search(span.before) or re.search(r"\d", cell.text):
+        if cell is None or (_WORDY.search(span.before) and not is_weekday(span.before)) or re.search(r"\d", cell.text):
             return ""
         return cell.text if span.box.top - cell.box.bottom < 3 * cell.box.height and len(cell.words) <= 5 else ""
 

@@ -32,6 +32,11 @@ _EXAMPLES = (
         ("Harbor Tools Ltd", "HT-2041", "14/05/2024", "300.00"),
     ),
     (
+        "Riverside Chamber of Trade\nNews for members\nSpring edition\n12 April 2021",
+        ("News for members", "other"),
+        ("Riverside Chamber of Trade", NONE, "12 April 2021", NONE),
+    ),
+    (
         "CORNER DELI\nSpringfield\n03/22/23\nTOTAL: 9.72\nCASH",
         ("CASH", "receipt"),
         ("CORNER DELI", NONE, "03/22/23", "9.72"),
@@ -114,7 +119,9 @@ def retry_question(hints: Iterable[str]) -> Message:
 def sort_schema(evidence: Evidence, categories: Categories) -> Schema:
     least = max([1, *(cue.weight - _STILL_PLAUSIBLE for cue in evidence.cues)])
     plausible = [*evidence.vouched_categories, *(cue.category for cue in evidence.cues if cue.weight >= least)]
-    offered = [*plausible, "other"] if plausible else list(categories)
+    rival = "invoice" if evidence.candidates["total"] else "contract"
+    # There is always a second choice, or the answer would prove nothing.
+    offered = [*plausible, rival if set(plausible) == {"other"} else "other"] if plausible else list(categories)
     return _object({"evidence": evidence_lines(evidence), "category": offered})
 
 

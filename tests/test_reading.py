@@ -1,6 +1,8 @@
 """Real pdfplumber and real Tesseract."""
 
+import codecs
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 
 from ocr.errors import Unreadable
+from ocr.sidecar import Line, Sidecar
 from tests.samples import encoded, invoice_pdf, invoice_text, pdf, picture
 
 
@@ -131,6 +134,15 @@ def test_an_issuer_that_is_only_a_picture_is_read(postroom):
     body = "\n" * 4 + "\n".join(invoice_text().splitlines()[4:])
     document = postroom.ingest(pdf(body, background=letterhead))
     assert (document["status"], document["fields"]["issuer"]) == ("filed", "Acme Tools Ltd")
+
+
+def test_a_text_layer_of_wrong_letters_is_replaced_on_a_closer_look(reader):
+    content = invoice_pdf()
+    [page] = reader.read(content).pages
+    lines = [
+        Line(tuple(replace(word, text=codecs.encode(word.text, "rot13")) for word in line.words)) for line in page.lines
+    ]
+    assert "Foundry Road" in reader.look_closer(content, Sidecar((replace(page, lines=tuple(lines)),))).text
 
 
 def test_a_heic_photo_is_read(reader):

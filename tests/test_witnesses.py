@@ -1,9 +1,13 @@
 """What the rules make of a page, with a model that agrees with them. Anything wrong here would be filed wrong."""
 
+import io
 import random
 from dataclasses import asdict
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reportlab.pdfgen.canvas import Canvas
 
 from ocr.plain import read_text
 from pipeline.context import Context
@@ -194,3 +198,85 @@ def test_generated_documents_in_six_languages(reader, category, layout):
         content, label = generated.document(generated.supplier(chance, layout=layout), category, chance)
         decision = decide(reader.read(content), ScriptedModel(), Context())
         assert (Label(file="", **label).mistakes(decision), decision.reasons) == ({}, ())
+
+
+def placed(*texts):
+    """A PDF from (x, y, text), with y counted from the top."""
+    out = io.BytesIO()
+    canvas = Canvas(out)
+    canvas.setFont("Helvetica", 10)
+    for x, y, text in texts:
+        canvas.drawString(x, 842 - y, text)
+    canvas.save()
+    return out.getvalue()
+
+
+LETTERHEAD = [(50, 50, "Acme Tools Ltd"), (50, 62, "12 Foundry Road"), (50, 300, "Total"), (300, 300, "119.00 EUR")]
+LAYOUTS = {
+    "wrapped labels beside centred values": (
+        [
+            (50, 120, "Invoice"),
+            (50, 132, "number"),
+            (200, 126, "R-17"),
+            (50, 160, "Invoice date"),
+            (200, 160, "31.03.2026"),
+        ],
+        {"number": "R-17"},
+    ),
+    "a browser's margins": (
+        [
+            (20, 20, "01.05.26, 09:12"),
+            (50, 120, "Receipt"),
+            (50, 140, "Tuesday, 31 March 2026"),
+            (20, 820, "https://a.example/r"),
+        ],
+        {"date": "2026-03-31"},
+    ),
+    "a shop's receipt with only an order": (
+        [(50, 120, "Receipt"), (50, 140, "Order # 16440"), (50, 160, "Order date: 31.03.2026")],
+        {"number": "16440", "date": "2026-03-31"},
+    ),
+    "a number in groups, and a stamp": (
+        [(400, 40, "UNPAID"), (50, 120, "Invoice no: 0418 25F7 1K04"), (50, 140, "Date: 31.03.2026")],
+        {"number": "0418 25F7 1K04", "issuer": "Acme Tools Ltd"},
+    ),
+    "a credit among the items, and a reference to an order": (
+        [
+            (50, 100, "Invoice"),
+            (50, 120, "Invoice no: R-17"),
+            (50, 140, "Date: 31.03.2026"),
+            (50, 160, "Order"),
+            (200, 160, "B-5518"),
+            (50, 250, "Credit note for returns"),
+            (300, 250, "-5.00"),
+        ],
+        {"category": "invoice"},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", LAYOUTS)
+def test_layouts(reader, case):
+    texts, expected = LAYOUTS[case]
+    decision = decide(reader.read(placed(*LETTERHEAD, *texts)), ScriptedModel(), Context())
+    assert decision.reasons == ()
+    assert values(decision).items() >= expected.items()
+
+
+FRAGMENTS = [
+    *invoice_text().split(),
+    *SLIP.split(),
+    *["From:", "To:", "GmbH", "(", ")", ",", ":", "-", "#", "0.00", "1.234", "%", "$", "Nr.", "www.a.de", "株式会社"],
+]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(FRAGMENTS), st.sampled_from([" ", " ", "", "\t", "\n", "\n", "\f"])), max_size=60
+    )
+)
+def test_any_jumble_is_decided_and_what_is_accepted_is_printed(pieces):
+    text = "".join(word + gap for word, gap in pieces) + " ."
+    decision = read(text)
+    assert len(decision.calls) <= 5
+    assert all(" ".join(proof.text.split()) in " ".join(text.split()) for proof in decision.evidence.values())

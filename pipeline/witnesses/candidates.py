@@ -65,5 +65,5 @@ def _merged(sightings: list[Candidate]) -> Candidate:
     for sighting in sightings:
         for reason, weight in sighting.support.items():
             support[reason] = max(weight, support.get(reason, weight))
-    legible = any(sighting.legible for sighting in sightings) or len(sightings) > 1
+    legible = any(sighting.legible for sighting in sightings) or len({sighting.span for sighting in sightings}) > 1
     return replace(best, support=support, legible=legible)

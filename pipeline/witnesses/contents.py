@@ -36,6 +36,12 @@ _TERMS = any_word(
     "vertragsparteien|nachfolgend|kundigung\\w*|soussignes|ci-apres"
 )
 _PRICED = any_word(r"tota+l\w*|summe|gesamt\w*|amount due|balance due|to pay")
+_ASKS_FOR_PAYMENT = any_word(
+    r"invoice (no|number|date)|(amount|balance|total|payment) due|please (pay|remit)|remit|payable (by|to|within)|paid|"
+    r"iban|vat|subtotal|receipt|\w*rechnung\w*|uberweis\w*|zahlbar|betrag|factu\w+|fattura|"
+    r"a payer|te betalen|a pagar\w?"
+)
+_COMMON_WORDS = any_word("the|of|and|to|your?|is|der|die|und|sie|les?|des|et|vous|el|los|que|di|che|het|een|van")
 # How many line heights wide the text of a till roll is at most. A letter's is about 50.
 _ROLL_WIDTH = 40
 
@@ -50,7 +56,7 @@ def content_signs(layout: Layout) -> Iterator[tuple[str, str, float]]:
         ("receipt", _TILL, 1 if on_a_roll else 3 if is_short else 99, 2.5),
         ("statement", _LEDGER, 3, 5.5),
         ("statement", _LEDGER, 2 if len(layout.pages) < 6 else 3, 4),
-        ("contract", _TERMS, 4, 2.5),
+        ("contract", _TERMS, 4, 2),
         ("invoice", _ON_ACCOUNT, 2, 2),
         ("invoice", _CHARGES, 3, 2),
         ("reminder", _CHASES, 1, 0.5),
@@ -63,12 +69,15 @@ def content_signs(layout: Layout) -> Iterator[tuple[str, str, float]]:
 
 
 def is_no_bill(layout: Layout) -> bool:
-    """Plenty of well-read words, and hardly a price."""
+    """Plenty of well-read words, and either hardly a price or no call to pay."""
     words = [word for cell in layout.cells for word in cell.words]
     well_read = sum(word.confidence >= LEGIBLE for word in words)
     prices = [span for span in layout.find(AMOUNT) if has_cents(span.text) or re.search("[$€£¥]", span.cell.text)]
     is_priced = len(prices) > len(words) / 100 or (prices and _PRICED.search(layout.folded))
-    return well_read >= max(25, 0.8 * len(words)) and not is_priced
+    # A notice or an offer may be full of prices. In a language that we know, a bill would also ask for payment.
+    is_prose = len(_COMMON_WORDS.findall(layout.folded)) >= max(15, len(words) / 8)
+    asks_for_nothing = is_prose and not _ASKS_FOR_PAYMENT.search(layout.folded)
+    return well_read >= max(25, 0.8 * len(words)) and (not is_priced or asks_for_nothing)
 
 
 def _is_till_roll(layout: Layout) -> bool:

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pipeline.amounts import has_cents
-from pipeline.dates import DATE, Order, readings
+from pipeline.dates import DATE, Order, is_weekday, readings
 from pipeline.layout import Layout, Span
 from pipeline.text import any_word, fold
 from pipeline.witnesses.candidates import LEGIBLE, SUPPORTED, Candidate, ranked
 
-_DATE_WORD = r"date|dated|datum|fecha|data|dato|tax point|\bdt\b|日付|発行日"
+_DATE_WORD = r"date|dated|datum|fecha|data|dato|tax point|\bdt\b|日付|発行日|請求日"
 _DUE = re.compile(
     r"\bdue\b|payable|pay by|paid by|or before|no later|fallig|zahlbar|zahlungsziel|echeance|limite|vencimiento|"
-    r"scadenz|verval|splatnost"
+    r"scadenz|verval|splatnost|期限|期日"
 )
 _ISSUED = re.compile(
-    r"\bissued?\b|ausstell|emission|emision|expedicion|vystaven|beleg|document|\bdoc\b|facturation|\binv\b|"
-    r"tax (date|point)|発行"
+    r"\bissued?\b|gebucht|ausstell|emission|emision|expedicion|vystaven|beleg|document|\bdoc\b|facturation|\binv\b|"
+    r"tax (date|point)|billing date|statement date|created|generated|erstellt|発行|請求日"
 )
-_PAID = re.compile(r"\bpaid\b|payment date|bezahlt|paye|printed")
+_PAID = re.compile(r"\bpaid\b|payment date|bezahlt|paye|printed|purchase")
 _OTHER_EVENT = re.compile(
     r"deliver|delv|ship|order|period|service|arriv|depart|check.?(in|out)|next|expir|valid|start|\bend|until|birth|"
     r"original|previous|liefer|leistung|bestel|auftrag|zeitraum|anreise|abreise|gultig|vertrag|ursprung|\bbis\b|"
@@ -30,6 +30,7 @@ _RANGE_AFTER = re.compile(r"\s*(-|–|to|bis|au|al|t/m)\s*(\d\d?[./-]\d\d?[./-]|
 _RANGE_BEFORE = re.compile(r"(\d\.?\s*[-–]|\d\S*( \w+)? (to|bis|au|al|t/m))\s*$")
 _TIME = re.compile(r"(?<![\d:])[012]?\d[:h][0-5]\d")
 _PLACE = re.compile(r"^[a-z][a-z .-]{2,25}, ?(den|am|le|il|el|a)? ?$")
+_ORDERED = re.compile(r"order|bestel|commande|pedido")
 _INVOICE = re.compile(r"invoice|rechnung|factu|fattura")
 _HEADER_ROWS = 25
 
@@ -37,25 +38,29 @@ _HEADER_ROWS = 25
 def date_candidates(layout: Layout, titles: str, order: Order | None) -> tuple[list[Candidate], list[Candidate]]:
     """Candidates for the date of issue, and for the due date."""
     own = re.compile(rf"(?<![a-z])(?:{titles})")
-    issued, due = [], []
+    issued, due, ordered = [], [], []
     for candidate, in_period in date_sightings(layout, order):
         label = " ".join(fold(candidate.label).split()[-6:])
         if _DUE.search(label):
             due.append(replace(candidate, support={"labelled as due": 4}))
         elif not in_period and (support := _support(layout, candidate.span, label, own)):
             issued.append(replace(candidate, support=support))
+        elif _ORDERED.search(label):
+            ordered.append(replace(candidate, support={"the day of the order": 1}))
+    # A shop's receipt may have no other.
+    issued = issued or ordered
     if len({candidate.value for candidate in issued}) == 1 and not _is_in_a_table(layout, issued[0].span):
         issued[0] = replace(issued[0], support={**issued[0].support, "no other date could be meant": 2})
-    elif issued and issued[0].score >= SUPPORTED and issued[0].score == max(other.score for other in issued):
-        same_label = {other.value for other in issued if other.label == issued[0].label}
-        issued[0] = replace(issued[0], support={**issued[0].support, "comes first": 1 if len(same_label) == 2 else 0.5})
+    elif issued and (first := max(issued, key=lambda candidate: candidate.score)).score >= SUPPORTED:
+        same_label = {other.value for other in issued if other.label == first.label}
+        issued.append(replace(first, support={**first.support, "comes first": 1 if len(same_label) == 2 else 0.5}))
     return ranked(issued), ranked(due)
 
 
 def date_sightings(layout: Layout, order: Order | None) -> Iterator[tuple[Candidate, bool]]:
     """Each date, and whether it is one end of a period."""
     for span in layout.find(DATE):
-        if dates := readings(span.text, order):
+        if (dates := readings(span.text, order)) and not layout.is_print_margin(span.cell):
             flaw = f"{span.text} can be {dates[0]:%d %B} or {dates[1]:%d %B}" if len(dates) > 1 else None
             in_period = bool(_RANGE_AFTER.match(span.after) or _RANGE_BEFORE.search(span.before))
             yield Candidate(span, dates[0], {}, _label(layout, span), span.confidence >= LEGIBLE, flaw), in_period
@@ -87,12 +92,12 @@ def _support(layout: Layout, span: Span, label: str, own: re.Pattern[str]) -> di
     if _INVOICE.search(label) and not own.search(label):
         return {}
     in_header = span.cell.page == layout.first_page[0].page and span.cell.row < _HEADER_ROWS
+    is_alone = not span.after and (not span.before or is_weekday(span.before))
     in_table = _is_in_a_table(layout, span)
     support = {
         "is a date": 0.5,
         "labelled as the date": 1.0 if in_table else _label_weight(span, label, own, bool(names_the_document)),
-        "stands by itself": 2.0
-        * (in_header and not in_table and span.text == span.cell.text and not _names_a_date(label)),
+        "stands by itself": 2.0 * (in_header and not in_table and is_alone and not _names_a_date(label)),
         "beside the document's number": 1.0 * bool(names_the_document and re.search(r"\d", label)),
         "has a time of day": 1.0 * bool(_TIME.search(layout.lines[span.cell.row])),
         "near the top": 0.5 * in_header,

@@ -13,9 +13,13 @@ from pipeline.text import any_word, fold
 
 Role = Literal["grand total", "total", "due", "net", "tax", "paid", "change", "adjustment", "count", "none"]
 
-_TAX = r"vat|taxe?s?|gst|hst|pst|qst|sst|[cis]gst|pdv|mwst|ust|\w*steuer(betrag)?|tva|iva|btw|dph|imposta|impuestos?"
+_TAX = (
+    r"vat|taxe?s?|gst|hst|pst|qst|sst|[cis]gst|mwst|ust|\w*steuer(betrag)?|tva|iva|btw|dph|pdv|imposta|impuestos?|"
+    "消費税"
+)
 _TOTAL = (
-    r"\w*total|totale|tl|jumlah|totaal\w*|summe|gesamt\w*|\w+summe|celkem|ukupno|importe|razem|summa|totalt|合計\w*"
+    r"\w*total|totale|totalt|tl|totaal\w*|\w*summe|gesamt\w*|importe|summ?a|celkem|ukupno|razem|jumlah|"
+    r"合計\w*"
 )
 INCLUDED = (
     r"incl?|inkl|including|inclusive|included|includes|inclusief|inklusive|incluido|inclusa|enthalten\w*|dont|davon"
@@ -24,12 +28,18 @@ INCLUDED = (
 # The first that matches decides.
 _ROLES: list[tuple[Role, re.Pattern[str]]] = [
     ("count", any_word(r"qty|quantity|items?|pcs|menge|anzahl|points?|punkte|weight|gewicht|hours|savings?|rate")),
-    ("none", any_word(r"page total|(carried|brought) forward|ubertrag|pre.?auth\w*|to date|cap\w*\.? soc\w*")),
+    (
+        "none",
+        any_word(
+            r"original|(your )?last (bill|invoice)|page total|(carried|brought) forward|ubertrag|"
+            r"pre.?auth\w*|to date|cap\w*\.? soc\w*"
+        ),
+    ),
     ("due", any_word("pay this|net a payer|net payable|neto a pagar|netto a pagare")),
     (
         "net",
         any_word(
-            r"subs?.?tota\w+|zwischentotal|untaxed|jumlah kecil|"
+            r"subs?.?tota\w+|zwischentotal|untaxed|小計|jumlah kecil|"
             r"sous.total|zwischensumme|positionssumme|net|nett?o\w*|ht|hors|excl?|exkl|excluding|"
             r"exclusief|ex btw|before tax|without|ohne|imponibile|base imponible|taxable|warenwert"
         ),
@@ -57,7 +67,7 @@ _ROLES: list[tuple[Role, re.Pattern[str]]] = [
     (
         "due",
         any_word(
-            "due|to pay|payable|balance|zu zahlen\\w*|zahlbetrag|a payer|a pagar|a pagare|"
+            "due|to pay|you owe|payable|balance|zu zahlen\\w*|zahlbetrag|a payer|a pagar|a pagare|"
             "saldo|te betalen|te voldoen|k uhrade"
         ),
     ),
@@ -72,6 +82,7 @@ _ROLES: list[tuple[Role, re.Pattern[str]]] = [
     ("total", any_word(_TOTAL)),
 ]
 _LONGEST_LABEL = 8
+_JUST_AMOUNT = re.compile(r"\W*(amount|betrag|montant|bedrag|importo|.?請求金額)\W*([a-z]{3}\W*)?")
 _CASH = any_word("cash|tender\\w*")
 
 
@@ -113,6 +124,8 @@ def _figure(layout: Layout, span: Span) -> Figure | None:
     if _role(label) == "none" and (not label or len(label.split()) > _LONGEST_LABEL):
         label = _column_heading(layout, span)
     role = _role(label)
+    # Over a column, "Amount" heads the items. Beside a figure, it says what is to be paid.
+    role = "due" if role == "none" and label == beside and _JUST_AMOUNT.fullmatch(fold(label)) else role
     ends_the_row = not span.after.strip() and span.cell is layout.rows[span.cell.row][-1]
     if not (has_cents(span.text) or signed or (role != "none" and ends_the_row and label.strip(" :")[-1:].isalpha())):
         return None
@@ -124,7 +137,8 @@ def _figure(layout: Layout, span: Span) -> Figure | None:
 
 def _left_label(layout: Layout, span: Span) -> str:
     """The nearest words to the left that are more than a currency."""
-    texts = [cell.text for cell in layout.rows[span.cell.row][: span.cell.column]] + [span.before]
+    texts = [cell.text for cell in layout.rows[span.cell.row][: span.cell.column]]
+    texts += [layout.wrapped_label(span), span.before]
     for text in reversed(texts):
         is_a_quantity = re.fullmatch(r"[\d.,]+ ?[^\W\d]{1,5}\.?\s*", text)
         if not is_a_quantity and any(

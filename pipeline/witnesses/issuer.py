@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pipeline.companies import LEGAL_FORM, company_key, is_among, is_brand_of
+from pipeline.companies import LEGAL_FORM, TRADE_WORDS, company_key, is_among, is_brand_of
 from pipeline.context import Context
 from pipeline.layout import Cell, Layout
 from pipeline.text import any_word, fold, squeeze
 from pipeline.witnesses.candidates import LEGIBLE, PROVEN, Candidate, ranked
-from pipeline.witnesses.names import LETTERHEAD_ROWS, STREET, TOWN, Name, is_on_top, names_in
+from pipeline.witnesses.names import LETTERHEAD_ROWS, STREET, TOWN, Name, is_followed_by_address, is_on_top, names_in
 from pipeline.witnesses.parties import domain_name, fits_domain, has_buyer_heading, sellers_domains
 
 _CONTACT = re.compile(
     r"\b(tel|phone|fon|telefon|abn|siren|siret|kvk|nif|cif|gstin|reg\w* no|gst ?id|p\.? ?iva)\b|www\."
 )
+_PAYEE = re.compile(r"(remit|payable|pay) to")
 _FOOTER_ROWS = 7
 
 
@@ -49,17 +50,24 @@ def _sighting(layout: Layout, name: Name, first: Name, domains: set[str], has_bu
         "is not the customer": 1.0 * (is_first and has_buyer and not in_window),
         "is printed large": 1.0 * is_large,
         "has an address": 1.0 * any(pattern.search(following) for pattern in (STREET, TOWN, _CONTACT)),
-        "is the return address": 1.5
-        * (cell.row < 2 * LETTERHEAD_ROWS and bool(STREET.search(after) and TOWN.search(after))),
-        "signs the footer": 2.5 * (has_form and _is_in_footer(layout, cell)),
+        "is the return address": 1.5 * (cell.row < 2 * LETTERHEAD_ROWS and is_followed_by_address(span)),
+        "signs the footer": (2.5 if has_form else 1.5) * (_is_in_footer(layout, cell)),
         "is printed again": 0.5 * (repeats > 0 and len(key) > 4),
     }
     legible = span.confidence >= LEGIBLE or key in domains or repeats > 0
     label = "From" if name.side == "seller" else ""
+    # The payee may be a factor who has bought the claim.
+    if name.side == "seller" and not is_first and _PAYEE.search(" ".join([fold(span.before), *_above(layout, cell)])):
+        support["labelled as the seller"] = 0.5
     # "From" alone may also head a journey's starting point.
     if name.side == "seller" and support["has an address"] + has_form + (repeats > 0) + on_top * has_buyer == 0:
         support["labelled as the seller"] = 1.5
-    return Candidate(span, name.text, {reason: weight for reason, weight in support.items() if weight}, label, legible)
+    flaw = f'"{name.text}" seems to be only part of a name' if set(fold(name.text).split()) <= TRADE_WORDS else None
+    return Candidate(span, name.text, {why: weight for why, weight in support.items() if weight}, label, legible, flaw)
+
+
+def _above(layout: Layout, cell: Cell) -> list[str]:
+    return [fold(other.text) for other in layout.above(cell.whole(), 1)]
 
 
 def _is_in_footer(layout: Layout, cell: Cell) -> bool:
@@ -81,7 +89,7 @@ def _stands_under(lower: Candidate, upper: Candidate) -> bool:
     high, low = upper.span.box, lower.span.box
     rows = lower.span.cell.row - upper.span.cell.row
     overlaps = min(high.right, low.right) > max(high.left, low.left)
-    return 0 < rows <= 2 and overlaps and low.top - high.bottom < 1.2 * rows * min(high.height, low.height)
+    return 0 < rows <= 2 and overlaps and low.top - high.bottom < 1.2 * rows * (high.height + low.height) / 2
 
 
 def _one_for_each_party(candidates: list[Candidate]) -> list[Candidate]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pipeline.companies import LEGAL_FORM, TRADE_WORDS
-from pipeline.dates import DATE
+from pipeline.dates import DATE, is_weekday
 from pipeline.layout import Cell, Layout, Span
 from pipeline.text import any_word, fold, squeeze
 from pipeline.witnesses.parties import BUYER, PERSON, SELLER, Side, side_of
@@ -24,6 +24,7 @@ _NOT_A_NAME = any_word(
     r"page|seite|customer|kunde\w*|client|date|dated|datum|\w*datum|tel|phone|fax|e-?mail|number|\w*nummer|nr|no|total|"
     r"amount|description|qty|quantity|price|welcome|copy|original|paid|address|iban|bic|swift|vat|gst|dear|logo|status|"
     r"details|due|tax|name|payment|reference|information|summary|confidential|item|terms|"
+    r"unpaid|overdue|draft|cancelled|duplicate|hello|from|attn|t\.a\.v|z\. ?hd|"
     r"^(deutschland|germany|france|australia|canada|united (states|kingdom))$"
 )
 _SENTENCE = re.compile(r"please|thank|\b(is|are|will|not|you|your|we|our)\b|[?!]\W*$")
@@ -35,8 +36,8 @@ _INTRODUCES_SELLER = re.compile(
 )
 _SEPARATOR = re.compile(
     r"[·•|*:;]| [-–] |(?<=[a-z]{5})\. |(?<=\d [A-Z][a-z]{2})\. |"
-    # Not the comma of "Acme, Inc.", nor the bracket of "Acme (UK) Ltd".
-    rf",(?! ?{LEGAL_FORM.pattern})|\((?![\w ]{{1,12}}\) {LEGAL_FORM.pattern})"
+    # Not the comma of "Acme, Inc.", nor the bracket of "Acme (UK) Ltd" or "Acme (Europe)".
+    rf",(?! ?{LEGAL_FORM.pattern})|\((?![\w ]{{1,12}}\) {LEGAL_FORM.pattern}|[A-Z][a-z]+\)$)"
 )
 _JOINING_WORDS = {"&", "+", "and", "und", "et", "y", "e", "dan", "of", "de", "del", "du", "van", "von", "für"}
 
@@ -54,7 +55,7 @@ def names_in(layout: Layout, titles: re.Pattern[str]) -> list[Name]:
     pages, names = (layout.first_page[0].page, layout.cells[-1].page), []
     continuations: set[Cell] = set()
     for cell in layout.cells:
-        if cell.page not in pages or cell in continuations:
+        if cell.page not in pages or cell in continuations or layout.is_print_margin(cell):
             continue
         for span in _pieces(cell):
             if not _could_be_a_name(span, layout):
@@ -71,6 +72,12 @@ def is_on_top(layout: Layout, cell: Cell) -> bool:
     return cell.row < layout.first_page[0].row + LETTERHEAD_ROWS
 
 
+def is_followed_by_address(span: Span) -> bool:
+    """In the same line, as in a return address or a footer."""
+    after = fold(span.after)
+    return bool(STREET.search(after) and (TOWN.search(after) or re.search("[·•|]", after)))
+
+
 def _pieces(cell: Cell) -> Iterator[Span]:
     """A cell cut at its separators. A piece with a legal form is cut down to the name that the form ends."""
     cuts = [0, *(edge for match in _SEPARATOR.finditer(cell.text) for edge in match.span()), len(cell.text)]
@@ -79,7 +86,8 @@ def _pieces(cell: Cell) -> Iterator[Span]:
         if not (first := re.search(r"[^\W_]", text)):
             continue
         begin, finish = first.start(), len(text)
-        if forms := list(LEGAL_FORM.finditer(text)):
+        # In Japanese, the legal form may come first.
+        if forms := [form for form in LEGAL_FORM.finditer(text) if form.start()]:
             finish = max(form.end() for form in forms if form.start() - forms[0].end() < 10)
             begin = max(begin, _start_of_name(text[: forms[0].start()]))
         elif introduced := re.match(r"(?i)(receipt|invoice) from ", text[begin:]):
@@ -113,6 +121,8 @@ def _could_be_a_name(span: Span, layout: Layout) -> bool:
     if (TOWN.match(fold(span.after).lstrip(", ")) and re.match(r", ?[A-Z]{2}\b", span.after)) or TOWN.search(folded):
         return False
     # After a street, two capitals are a province or a state, not a legal form.
+    if is_weekday(text) or re.search("御中|様|。", span.cell.text):
+        return False
     if has_form:
         return not (re.search(r" [A-Z]{2}$", text) and STREET.search(fold(span.before)))
     # A slogan, or a note in handwriting.
@@ -128,16 +138,15 @@ def _is_a_name(span: Span, side: Side | None, layout: Layout, titles: re.Pattern
     if (
         SELLER.fullmatch(fold(cell.text))
         or _NOT_A_NAME.search(folded)
-        or span.after.startswith(":")
+        or span.after.lstrip().startswith(":")
         or titles.fullmatch(folded)
     ):
         return False
     if side == "seller":
         return not span.before.strip() or span.before.rstrip().endswith((":", "from"))
     is_prose = _SENTENCE.search(fold(cell.text)) or PERSON.match(folded) or titles.search(folded)
-    return (
-        is_on_top(layout, cell) and not re.search(r"\w", span.before) and not is_prose and not _is_a_label(span, layout)
-    )
+    is_in_place = is_on_top(layout, cell) or is_followed_by_address(span)
+    return is_in_place and not re.search(r"\w", span.before) and not is_prose and not _is_a_label(span, layout)
 
 
 def _is_a_label(span: Span, layout: Layout) -> bool:
@@ -158,7 +167,7 @@ def _is_a_label(span: Span, layout: Layout) -> bool:
 
 def _continuation(span: Span, layout: Layout, titles: re.Pattern[str]) -> Span | None:
     under = next(layout.below(span, 1), None)
-    if under is None or span.after or under.box.top - span.box.bottom > span.box.height:
+    if under is None or span.after or under.box.top - span.box.bottom > 1.3 * max(span.box.height, under.box.height):
         return None
     rest = next(_pieces(under), None)
     if rest is None or rest.before.strip(" &") or titles.search(fold(rest.text)):

@@ -9,20 +9,24 @@ from pipeline.layout import Layout, Span
 from pipeline.text import any_word, fold
 from pipeline.witnesses.candidates import LEGIBLE, PROVEN, Candidate, ranked
 
-NUMBER_WORD = r"(?:number|nummer|numero|num|nr|n\.?o|n\.?°|n|id|c|br|ref|reference)(?![a-z])|#"
+NUMBER_WORD = r"(?:number|nummer|numero|num|nr|n\.?o|n\.?°|n|id|c|br|ref|reference)(?![a-z])|#|番号"
 
 # Capitals may stand apart ("RE 2026-17"), unless they are the label.
 IDENTIFIER = re.compile(
     r"(?<![\w/$€£-])(?:(?!N[OR] |ID |INV )[A-Z]{1,3} (?=\d))?(?:[A-Za-z][A-Za-z_/-]*)?\d(?:[\w/-]|\.(?=\w))*(?<![/-])"
-    r"(?: ?/ ?\d+(?![\w.,/-])|(?: \d{3,}(?![\w.,/-]))+(?: \d\d?$)?)*"
+    r"(?: ?/ ?\d+(?![\w.,/-])| - \d+$|(?: \d{3,}(?![\w.,/-]))+(?: \d\d?$)?)*"
 )
 _DOCUMENT = "document|documento|doc|beleg|bon|inv|slip|folio|serial|credit|serie y folio"
 _ANOTHERS = any_word(
     "original|previous|related|against|ref|reference|associee|origine|ursprung\\w*|zur?|your|ihre?|votre|uw|"
     "against|abzgl|less|date|datum|total|amount|address"
 )
-_HEADER_ROWS = 20
 _END = r"[\s.:#>—–)-]*$"
+_ORDER = re.compile(
+    r"^\W*(order|booking|confirmation|auftrags|bestell|buchungs|(?P<transaction>transaction|transaktions))"
+    rf"[ -]?({NUMBER_WORD}){_END}"
+)
+_HEADER_ROWS = 20
 
 
 def number_candidates(layout: Layout, titles: str, second_best_titles: str | None = None) -> list[Candidate]:
@@ -31,6 +35,17 @@ def number_candidates(layout: Layout, titles: str, second_best_titles: str | Non
     if second_best_titles and not (found and found[0].score >= PROVEN):
         return ranked(_sightings(layout, f"{titles}|{second_best_titles}"))
     return found
+
+
+def order_candidates(layout: Layout) -> list[Candidate]:
+    """An online receipt often has no number but that of its order."""
+    found = []
+    for span in identifiers_in(layout):
+        for label in (layout.left_label(span), layout.top_label(span)):
+            if match := _ORDER.search(fold(label)):
+                weight = 3 if match["transaction"] else 4
+                found.append(Candidate(span, span.text, {"labelled as the order's number": weight}, label))
+    return ranked(found)
 
 
 def identifiers_in(layout: Layout) -> list[Span]:
@@ -66,7 +81,13 @@ def _labelled(layout: Layout, span: Span, labels: list[tuple[re.Pattern[str], fl
     over = layout.top_label(span)
     # Under a bare title stands the sender's street as often as the number.
     over = over if len(span.after) < 3 and (len(span.text) > 2 or re.search(NUMBER_WORD, fold(over))) else ""
-    for label in (beside, span.before, over, f"{over} {span.before}"):
+    for label in (
+        layout.wrapped_label(span) or beside,
+        span.before,
+        over,
+        f"{over} {span.before}",
+        *beside.split(" / ")[:-1][:1],
+    ):
         folded = fold(label)
         for pattern, weight in labels:
             if (match := pattern.search(folded)) and not _ANOTHERS.search(
@@ -82,6 +103,13 @@ def _labelled(layout: Layout, span: Span, labels: list[tuple[re.Pattern[str], fl
                     support["under the title"] = 1.0
                 elif weight < 3 and len(span.text) > 3 and _is_by_the_date(layout, span):
                     support["beside the date"] = 1.0
+                # A long number may be printed in groups.
+                if (
+                    weight > 3
+                    and re.fullmatch(r"( (?=\S*\d)[A-Z\d-]{2,})+", span.after)
+                    and not DATE.search(span.after)
+                ):
+                    span = Span(span.cell, span.start, len(span.cell.text))
                 return Candidate(span, span.text, support, label, span.confidence >= LEGIBLE)
     return None
 
@@ -96,6 +124,8 @@ def _could_be_a_number(span: Span) -> bool:
         if date.start() <= span.start < date.end() and readings(date[0]) and span.end <= date.end():
             return False
     amount = AMOUNT.match(span.cell.text, span.start)
+    if re.fullmatch(r"[A-Z]{1,2}\d\d? \d[A-Z]{2}", span.text + span.after[:4]):
+        return False
     # OCR reads the sign in "Nº" as a 2 or a 9.
     return (
         len(span.text) <= 40

@@ -14,7 +14,8 @@ Side = Literal["seller", "buyer"]
 _ENDING = r"( ?\(.*\)| ?/.*| \d+)?\s*(:|$)"
 SELLER = re.compile(
     r"\W*((bill(ed)? |invoice )?from( contractor| company)?|seller|supplier|vendor|merchant|service provider|"
-    r"(sold|issued|.*provided) by|(please )?(remit|pay|payable) to|(konto / )?zahlbar an|verkaufer|lieferant|"
+    r"(sold|issued|.*provided) by|(please )?(remit|pay|(make \w+ )?payable) to|"
+    r"(konto / )?zahlbar an|verkaufer|lieferant|"
     r"rechnungssteller|absender|von|de|vendeur|fournisseur|emetteur|prestataire|proveedor|emisor|fornitore|cedente|"
     rf"mittente|leverancier|dienstverlener|van|dodavatel){_ENDING}"
 )

@@ -34,12 +34,27 @@ _ABROAD = any_word(
     "vat|gst|iban|mwst|ust|tva|iva|btw|dph|rechnung|datum|facture|factura|fattura|factuur|fecha|united kingdom|"
     r"sdn\.? ?bhd|jalan|gmbh|summe|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}"
 )
+_HOMES = {
+    "EUR": any_word(
+        r"(de|fr|nl|it|es|be|atu|ie|pt|fi) ?\d{8,11}|ust\W*id\w*|steuer\W*(nr|nummer)|siret|kvk|p\.? ?iva|"
+        "deutschland|germany|france|nederland|italia|espana"
+    ),
+    "GBP": any_word(r"united kingdom|gb ?\d{9}|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}$"),
+    "CHF": any_word(r"schweiz|suisse|switzerland|che-\d+"),
+    "MYR": any_word(r"malaysia|sdn\.? ?bhd|selangor|johor|kuala lumpur"),
+    "INR": any_word("india|gstin"),
+}
 _MONTH_FIRST_CURRENCIES = {"USD", "$", "CAD", "PHP", "¥", "JPY", "CNY"}
 
 
 def dollars_by_address(layout: Layout) -> set[str]:
     found = {code for code, pattern in _OTHER_DOLLARS.items() if pattern.search(layout.text)}
     return found | ({"USD"} if _UNITED_STATES.search(layout.text) else set())
+
+
+def home_currencies(layout: Layout) -> set[str]:
+    """The currencies of the countries that the addresses, tax words and legal forms point to."""
+    return dollars_by_address(layout) | {code for code, signs in _HOMES.items() if signs.search(layout.folded)}
 
 
 def orders_shown(layout: Layout) -> set[Order]:

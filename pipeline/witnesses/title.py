@@ -7,6 +7,7 @@ from functools import cache
 
 from pipeline.amounts import has_cents
 from pipeline.categories import Categories
+from pipeline.companies import LEGAL_FORM
 from pipeline.dates import DATE
 from pipeline.layout import Cell, Layout
 from pipeline.text import any_word, fold
@@ -18,9 +19,9 @@ _ROWS_SEARCHED = 45
 _SPACED_OUT = re.compile(r"\b(?:\w ){4,}\w\b")
 # A title beside one of these names a part of the page or another document: "Bill to", "Your order".
 _NOT_A_TITLE_AFTER = re.compile(
-    r"\W*(to|an|a|of|is|was|has|and|date[d]?|datum|address|adresse|total|totaal|amount|balance|period|terms|ref\w*|details)\b"
+    r"\W*(to|an|a|of|is|was|has|and|date[d]?|datum|address|adresse|total|totaal|amount|balance|period|terms|ref\w*|details|information|summary)\b"
 )
-_NOT_A_TITLE_BEFORE = any_word("the|this|per|by|on|of|to|for|zur?|la|de|di|date|ref|against|previous")
+_NOT_A_TITLE_BEFORE = any_word("the|this|per|by|on|of|to|for|zur?|la|de|d|di|date|ref|against|previous")
 _POSSESSIVE = any_word("your|our|ihre?|unsere?|votre|notre|uw|onze|su|vostro")
 # "Your invoice" is a heading, but "your order" refers to something that the reader sent.
 _REFERRED_TO = {"purchase_order", "quote", "delivery_note", "contract"}
@@ -94,6 +95,8 @@ def _title_cues(layout: Layout, categories: Categories) -> Iterator[Cue]:
     for cell in layout.first_page:
         if cell.row >= _ROWS_SEARCHED:
             break
+        if "://" in cell.text:
+            continue
         text = _SPACED_OUT.sub(lambda match: match[0].replace(" ", ""), fold(cell.text))
         # German and Dutch join and split compounds at will: "Rechnungs-Korrektur", "Factuurnummer".
         text = re.sub(r"s?(?<=[a-z]{4})(?=nummer|nr\b)", " ", re.sub(r"(?<=[a-z]s)-(?=[a-z])", "", text))
@@ -125,7 +128,10 @@ def _weight(before: str, after: str, category: str, cell: Cell, layout: Layout) 
     refers_back = category in _REFERRED_TO and _POSSESSIVE.search(before)
     if is_a_sentence or (is_an_item and not is_set_off) or refers_back or len(before.split()) > 4 + 4 * is_set_off:
         return _MENTION
-    if _NOT_A_TITLE_BEFORE.search(before) or _NOT_A_TITLE_AFTER.match(after):
+    is_in_a_name = any(fold(form[0]) in after for form in LEGAL_FORM.finditer(cell.text)) and not re.search(
+        r"\d|from", after
+    )
+    if is_in_a_name or _NOT_A_TITLE_BEFORE.search(before) or _NOT_A_TITLE_AFTER.match(after):
         return _MENTION
     has_a_value = not after and any(re.fullmatch(r"\S*\d\S*", other.text) for other in row[cell.column + 1 :][:1])
     if re.match(rf"\W*(\(\d+\) )?({NUMBER_WORD})|\s*:|\s*\S*\d", after) or (has_a_value and category in _REFERRED_TO):

@@ -82,6 +82,8 @@ def _sighting(figure: Figure, sums: Sums, figures: list[Figure], is_largest: boo
 def _if_only_a_part(sighting: Candidate, labelled: list[Figure], sums: dict[Value, Sums]) -> Candidate:
     """The total of one tax rate or one section, or what is left after a deposit."""
     own, row = amount_of(sighting.span.text), sighting.span.cell.row
+    if any(other.net == own and other.tax for other in sums.values()):
+        return replace(sighting, support={**sighting.support, "is the net amount of another": -2.5})
     for figure in labelled:
         is_near = 0 < figure.row - row <= _ROWS_TO_THE_END or (sums[figure.value].tax and not sums[own].tax)
         if figure.value > own + 1 and is_near and has_cents(figure.span.text):
