@@ -10,7 +10,8 @@ from ocr.sidecar import Box, Line, Page, Word, lines_of
 from ocr.tesseract import Tesseract
 
 _CLEAR = 0.8
-_FEWEST_CLEAR = 0.9
+# Where Tesseract stumbles at all, it also leaves out whole lines without a sign.
+_FEWEST_CLEAR = 0.98
 _FEWEST_IN_LAYER = 0.5
 _BOTH_AGREE = 0.99
 

@@ -36,8 +36,8 @@ def needs_a_closer_look(sidecar: Sidecar, context: Context) -> bool:
     if not _has_text(layout) or sidecar.einvoice:
         return not sidecar.einvoice
     evidence = gather(layout, context)
-    vouched = evidence.vouched_categories
-    return not vouched or Extraction(evidence, vouched[0], context).lacks_evidence()
+    vouched = evidence.vouched_category
+    return not vouched or Extraction(evidence, vouched, context).lacks_evidence()
 
 
 def _has_text(layout: Layout) -> bool:
@@ -84,5 +84,5 @@ def _sort(conversation: Conversation, evidence: Evidence, context: Context) -> t
         witnesses = ("a reviewer's earlier answer",) if taught else ("the model", "the document's own words")
         return taught or str(said["category"]), Proof(str(said["evidence"]), witnesses)
     cued = [cue.category for cue in evidence.cues if cue.weight >= 1]
-    guesses = [*evidence.vouched_categories, *cued, said.get("category")]
+    guesses = [evidence.vouched_category, *cued, said.get("category")]
     return next((guess for guess in guesses if guess and guess in context.categories), "other"), doubt

@@ -19,6 +19,7 @@ from pipeline.witnesses.bundle import bundle_warning
 from pipeline.witnesses.candidates import PROVEN, leads
 from pipeline.witnesses.history import changed_bank_details, identify
 from pipeline.witnesses.references import is_iban, the_only
+from pipeline.witnesses.title import LOOKALIKES
 
 # Rounding to the smallest coin, or to whole forints and yen.
 _ROUNDING = 1
@@ -91,9 +92,9 @@ def contradictions(einvoice: EInvoice, evidence: Evidence) -> Iterator[str]:
     currencies = evidence.currencies(fields.total and abs(fields.total))
     if fields.currency and currencies and fields.currency not in currencies:
         yield _differs("currency", fields.currency, " or ".join(sorted(currencies)))
-    vouched, category = evidence.vouched_categories, _category(einvoice)
-    if category == "invoice" and set(vouched) & {"credit_note", "reminder", "quote", "statement"}:
-        yield _differs("category", category, spoken(vouched[0]))
+    vouched, category = evidence.vouched_category, _category(einvoice)
+    if category == "invoice" and vouched in LOOKALIKES:
+        yield _differs("category", category, spoken(vouched))
 
 
 def _differs(name: str, in_xml: object, on_page: object) -> str:

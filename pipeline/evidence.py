@@ -39,8 +39,8 @@ class Evidence:
     taught_category: str | None = None
 
     @property
-    def vouched_categories(self) -> list[str]:
-        return [self.taught_category] if self.taught_category else vouched_for(self.cues)
+    def vouched_category(self) -> str | None:
+        return self.taught_category or vouched_for(self.cues)
 
     def currencies(self, total: Value | None) -> set[str]:
         found = currencies_of(self.layout, [figure.span for figure in self.figures if figure.value == total])
@@ -60,10 +60,10 @@ class Evidence:
 def gather(layout: Layout, context: Context) -> Evidence:
     categories = context.categories
     cues = category_cues(layout, categories)
-    likely = vouched_for(cues) or [cue.category for cue in cues[:1]] or ["invoice"]
-    titles = titles_of(likely, categories)
+    likely = cues[0].category if cues else "invoice"
+    titles = titles_of([likely], categories)
     # Tills print "invoice no." on their receipts.
-    borrowed = titles_of(["invoice"], categories) if likely == ["receipt"] else None
+    borrowed = titles_of(["invoice"], categories) if likely == "receipt" else None
     issuers = issuer_candidates(layout, titles_of(categories, categories), context)
     marks = marks_on(layout, issuers)
     issuers, supplier = with_history(layout, issuers, marks, context.suppliers)

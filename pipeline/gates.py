@@ -52,13 +52,13 @@ def sort_gate(answer: Mapping[str, str | None], evidence: Evidence, categories: 
     if not quote or not _is_printed(quote, evidence):
         reason = f"The model's evidence for the category is not in the document: {_quoted(quote)}."
         return Doubt("category", reason, f"{reason} {_closest_line(quote, evidence)}")
-    vouched = evidence.vouched_categories
-    if category in vouched or evidence.taught_category:
+    vouched = evidence.vouched_category
+    if category == vouched or evidence.taught_category:
         return None
     if not vouched:
         return Doubt("category", "The document does not say clearly what kind of document it is.")
     line = _quoted(evidence.cues[0].text)
-    reason = f"The line {line} points to {spoken(vouched[0])}, but the model says {spoken(str(category))}."
+    reason = f"The line {line} points to {spoken(vouched)}, but the model says {spoken(str(category))}."
     return Doubt("category", reason, f"The category {category} does not fit. The closest line is {line}.")
 
 

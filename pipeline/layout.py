@@ -119,11 +119,7 @@ class Layout:
         edge = max(level, key=lambda cell: cell.box.right).box.left
         lines = [c for c in near if abs(c.box.left - edge) < 2 and abs(c.box.middle - box.middle) < 1.6 * box.height]
         # A line with a value of its own is a label of its own.
-        values = [
-            c
-            for c in near
-            if c is not span.cell and c.box.right > box.left and (c.box.left < box.right or re.search(r"\d", c.text))
-        ]
+        values = [c for c in near if c is not span.cell and c.box.left > edge + 2 and re.search(r"\d", c.text)]
         lines = [c for c in lines if all(abs(c.box.middle - value.box.middle) > 0.3 * box.height for value in values)]
         text = " ".join(cell.text for cell in lines).replace("- ", "")
         return text if len(lines) > 1 and not re.search(r"\d", text) else ""

@@ -19,7 +19,7 @@ _CUES_SHOWN = 3
 _CANDIDATES_SHOWN = 4
 _OPENING_LINES = 3
 # How far behind the best cue another may be, for its category to be offered too.
-_STILL_PLAUSIBLE = 2
+_STILL_PLAUSIBLE = 1
 _LINES_ON_RESORT = 20
 # Servers read a chat template's markers as such even inside a message.
 _CONTROL_TOKEN = re.compile(r"<[|｜/]|<(?=\w+>)|\[(?=/?[A-Z_]+\])")
@@ -118,7 +118,10 @@ def retry_question(hints: Iterable[str]) -> Message:
 
 def sort_schema(evidence: Evidence, categories: Categories) -> Schema:
     least = max([1, *(cue.weight - _STILL_PLAUSIBLE for cue in evidence.cues)])
-    plausible = [*evidence.vouched_categories, *(cue.category for cue in evidence.cues if cue.weight >= least)]
+    plausible = [
+        *filter(None, [evidence.vouched_category]),
+        *(cue.category for cue in evidence.cues if cue.weight >= least),
+    ]
     rival = "invoice" if evidence.candidates["total"] else "contract"
     # There is always a second choice, or the answer would prove nothing.
     offered = [*plausible, rival if set(plausible) == {"other"} else "other"] if plausible else list(categories)

@@ -51,10 +51,10 @@ def _page_of_another_bill(layout: Layout, categories: Categories, category: str)
 
 def _front(number: int, page: Page, categories: Categories) -> _Front | None:
     layout = Layout(Sidecar((page,)))
-    vouched = vouched_for(category_cues(layout, categories)) if layout.cells else []
-    if not vouched or "total" not in categories[vouched[0]].fields:
+    vouched = vouched_for(category_cues(layout, categories)) if layout.cells else None
+    if not vouched or "total" not in categories[vouched].fields:
         return None
-    titles = titles_of(vouched, categories)
+    titles = titles_of([vouched], categories)
     found = (
         number_candidates(layout, titles),
         date_candidates(layout, titles, None)[0],

@@ -53,7 +53,7 @@ def content_signs(layout: Layout) -> Iterator[tuple[str, str, float]]:
     signs = (
         # A till slip is a receipt, even where tax law makes it say "invoice".
         ("receipt", _TILL, 2 if on_a_roll else 99, 8.5),
-        ("receipt", _TILL, 1 if on_a_roll else 3 if is_short else 99, 2.5),
+        ("receipt", _TILL, 1 if on_a_roll else 3 if is_short else 99, 2),
         ("statement", _LEDGER, 3, 5.5),
         ("statement", _LEDGER, 2 if len(layout.pages) < 6 else 3, 4),
         ("contract", _TERMS, 4, 2),

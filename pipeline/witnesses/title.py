@@ -26,7 +26,7 @@ _POSSESSIVE = any_word("your|our|ihre?|unsere?|votre|notre|uw|onze|su|vostro")
 # "Your invoice" is a heading, but "your order" refers to something that the reader sent.
 _REFERRED_TO = {"purchase_order", "quote", "delivery_note", "contract"}
 # These quote an invoice's number, date and total, and must never be booked as that invoice.
-_LOOKALIKES = {"reminder", "credit_note", "quote", "statement"}
+LOOKALIKES = {"reminder", "credit_note", "quote", "statement"}
 _DISOWNS = re.compile(
     r"not an? (tax |vat )?(invoice|bill)|keine rechnung|pas une facture|no es una factura|geen factuur"
 )
@@ -63,17 +63,17 @@ def _is_reference(cue: Cue, best: Mapping[str, Cue]) -> bool:
     return _LABEL <= cue.weight < _HEADING and max(bills) >= cue.weight - 1.5
 
 
-def vouched_for(cues: list[Cue]) -> list[str]:
-    """The categories that the cues allow to be filed, best first."""
+def vouched_for(cues: list[Cue]) -> str | None:
+    """The category under which the cues allow the document to be filed."""
     if not cues or cues[0].weight < _LABEL:
-        return []
+        return None
     # Under its own heading, an invoice may mention a quote. Without one, any such word is a warning.
     warning = _HEADING if cues[0].weight >= _HEADING else 0
-    if cues[0].category == "invoice" and any(cue.category in _LOOKALIKES and cue.weight >= warning for cue in cues):
-        return []
+    if cues[0].category == "invoice" and any(cue.category in LOOKALIKES and cue.weight >= warning for cue in cues):
+        return None
     close = [cue.category for cue in cues if cue.weight >= _LABEL and cues[0].weight - cue.weight < 1]
-    # A paid invoice and a receipt shade into each other. Any other tie is a real doubt.
-    return close if len(close) == 1 or set(close) == {"invoice", "receipt"} else []
+    # A paid invoice and a receipt shade into each other, so the better cue decides. Any other tie is a real doubt.
+    return close[0] if len(close) == 1 or set(close) == {"invoice", "receipt"} else None
 
 
 def titles_of(names: Iterable[str], categories: Categories) -> str:
@@ -103,7 +103,7 @@ def _title_cues(layout: Layout, categories: Categories) -> Iterator[Cue]:
         found = {name: match for name, pattern in patterns.items() if (match := pattern.search(text))}
         for name, match in found.items():
             # "Credit invoice" holds "invoice", and "Reminder: invoice 17" is about one. Neither is one.
-            if name == "invoice" and found.keys() & _LOOKALIKES:
+            if name == "invoice" and found.keys() & LOOKALIKES:
                 continue
             # The longer title wins where one holds another, and the user's own where both are the same.
             if any(_outranks(other, rival, name, match) for other, rival in found.items()):
@@ -126,7 +126,14 @@ def _weight(before: str, after: str, category: str, cell: Cell, layout: Layout) 
     is_a_sentence = cell.text.endswith((".", "?")) and words > 1 and after.strip(" .")[-3:].isalpha() and not is_set_off
     is_an_item = has_cents(row[-1].text.rstrip(" €-")) and not DATE.search(row[-1].text) and row[-1] is not cell
     refers_back = category in _REFERRED_TO and _POSSESSIVE.search(before)
-    if is_a_sentence or (is_an_item and not is_set_off) or refers_back or len(before.split()) > 4 + 4 * is_set_off:
+    heads_a_column = len(row) > 3 and cell.row > 2 and category != "invoice" and not _is_large(cell, layout)
+    if (
+        heads_a_column
+        or is_a_sentence
+        or (is_an_item and not is_set_off)
+        or refers_back
+        or len(before.split()) > 4 + 4 * is_set_off
+    ):
         return _MENTION
     is_in_a_name = any(fold(form[0]) in after for form in LEGAL_FORM.finditer(cell.text)) and not re.search(
         r"\d|from", after
@@ -138,7 +145,7 @@ def _weight(before: str, after: str, category: str, cell: Cell, layout: Layout) 
         return _MENTION if len(before.split()) > 3 and category in _REFERRED_TO else _LABEL + 0.5
     # A title opens or closes its heading: "Online bill payment" is none.
     is_buried = re.search(r"[a-z]{2}", before) and re.match(r" [a-z]{3}", after) and not is_set_off
-    is_a_subject_line = not before and category in _LOOKALIKES
+    is_a_subject_line = not before and category in LOOKALIKES
     return _HEADING if is_a_subject_line or (not is_buried and words <= 4 + 4 * is_set_off) else _MENTION
 
 
