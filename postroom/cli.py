@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, which keeps the light ones quick."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +36,9 @@ def choose_home(
 
 
 def main() -> None:
+    # A supplier's name must not crash a terminal that cannot show it.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except Exception as error:

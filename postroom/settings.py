@@ -64,7 +64,7 @@ class Section(BaseModel):
 
 
 class MailboxSettings(Section):
-    kind: Literal["gmail", "folder"] | None = None
+    kind: Annotated[Literal["gmail", "folder"], BeforeValidator(lambda kind: str(kind).strip().lower())] | None = None
     since: date | None = None
     query: str = ""
     poll_seconds: float = Field(default=60, ge=1)
