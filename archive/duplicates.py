@@ -1,15 +1,15 @@
-"""Whether a document repeats one that is filed or parked, or is the receipt for one."""
+"""Whether a document repeats one that is filed or parked."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from archive.records import Document
+from pipeline.companies import forms_differ
 from pipeline.text import squeeze
 
 # Characters that OCR takes for each other.
 _LOOKALIKES = str.maketrans("oilsbz", "011582")
-_DAYS_TO_PAY = 45
 
 
 @dataclass(frozen=True)
@@ -31,46 +31,34 @@ def find_repeat(document: Document, same_issuer: Iterable[Document]) -> Repeat |
     return max(repeats, key=lambda repeat: repeat.certain, default=None)
 
 
-def find_counterpart(
-    document: Document, same_total: Iterable[Document], text_of: Callable[[Document], str]
-) -> Document | None:
-    """The receipt for this invoice, or the invoice for this receipt."""
-    wanted = {"invoice": "receipt", "receipt": "invoice"}.get(document.category or "")
-    named, near = [], []
-    for other in same_total:
-        if (other.category, other.status, other.linked_to) != (wanted, "filed", None):
-            continue
-        invoice, receipt = (document, other) if wanted == "receipt" else (other, document)
-        number, billed, paid = invoice.fields.number, invoice.fields.date, receipt.fields.date
-        if number and re.search(rf"(?<![\w.,-]){re.escape(number)}(?![\w-]|[.,]\d)", text_of(receipt)):
-            named.append(other)
-        elif billed and paid and 0 <= (paid - billed).days <= _DAYS_TO_PAY and not _names_an_invoice(text_of(receipt)):
-            near.append(other)
-    # With equal monthly bills, the dates alone may fit more than one.
-    return named[0] if named else near[0] if len(near) == 1 else None
-
-
 def whereabouts(document: Document) -> str:
     return f"filed as {document.path}" if document.status == "filed" else f"waiting for review as {document.id}"
 
 
-def _names_an_invoice(text: str) -> bool:
-    return bool(re.search(r"(?i)(invoice|rechnung|factu\w+|fattura)[^\n\d]{0,16}\d", text))
+def _groups(number: str) -> list[str]:
+    return [group.lstrip("0") for group in re.findall(r"\d+", number)]
+
+
+def _are_alike(number: str, other: str, same_bill: bool) -> bool:
+    first, second = set(_groups(number)), set(_groups(other))
+    if same_bill and (first <= second or second <= first):
+        return True
+    # A-17 and B-17 are two series, unless all else is the same too.
+    series = {squeeze(re.split(r"\d", text)[0]) for text in (number, other)} - {""}
+    return number_key(number) == number_key(other) and (same_bill or len(series) < 2)
 
 
 def _compare(document: Document, other: Document) -> Repeat | None:
     new, old, where = document.fields, other.fields, whereabouts(other)
-    if document.category != other.category:
+    if document.category != other.category or forms_differ(new.issuer or "", old.issuer or ""):
         return None
     same_bill = new.total is not None and (new.date, new.total) == (old.date, old.total)
     if not (new.number and old.number):
         return (
             Repeat(other, False, f"It has the same supplier, date and total as the one {where}.") if same_bill else None
         )
-    if squeeze(new.number) != squeeze(old.number):
-        # A-17 and B-17 are two series, unless all else is the same too.
-        two_series = not (new.number.lstrip("# ")[:1].isdigit() or old.number.lstrip("# ")[:1].isdigit())
-        if number_key(new.number) != number_key(old.number) or (two_series and not same_bill):
+    if (squeeze(new.number), _groups(new.number)) != (squeeze(old.number), _groups(old.number)):
+        if not _are_alike(new.number, old.number, same_bill):
             return None
         return Repeat(other, False, f"Its number, {new.number}, is much like that of the one {where}.")
     for name, label in (("total", "total"), ("currency", "currency"), ("date", "date"), ("iban", "bank account")):

@@ -4,12 +4,15 @@ import sqlite3
 from collections.abc import Collection
 
 from pydantic import TypeAdapter
+from rapidfuzz import fuzz, process
 
 from archive.records import Change
-from pipeline.suppliers import Supplier, mark
+from pipeline.companies import company_key
+from pipeline.suppliers import Supplier, mark, of_kind
 
 _JSON = TypeAdapter(Supplier)
 _MOST_MARKS = 500
+_ALIKE = 88
 
 
 class Memory:
@@ -32,8 +35,14 @@ class Memory:
         return self._select(f"id IN ({holders})", wanted)
 
     def named(self, name: str) -> Supplier | None:
-        found = self.with_marks([mark("name", name)])
+        found = [supplier for supplier in self.with_marks([mark("name", name)]) if supplier.is_called(name)]
         return next((supplier for supplier in found if supplier.name == name), found[0] if found else None)
+
+    def resembling(self, name: str) -> list[Supplier]:
+        names = self._db.execute("SELECT DISTINCT mark FROM supplier_marks WHERE mark GLOB 'name:*'").fetchall()
+        keys = of_kind("name", [text for (text,) in names])
+        close = process.extract(company_key(name), keys, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+        return [supplier for key, _, _ in close for supplier in self.with_marks([f"name:{key}"])]
 
     def everyone(self) -> list[Supplier]:
         return sorted(self._select("1", []), key=lambda supplier: supplier.name.casefold())

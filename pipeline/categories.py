@@ -12,6 +12,10 @@ class Category:
     # What must be proven before filing. Other fields are kept only where they are proven.
     fields: tuple[FieldName, ...] = ()
 
+    @property
+    def is_a_bill(self) -> bool:
+        return "total" in self.fields
+
 
 Categories = Mapping[str, Category]
 
@@ -37,6 +41,7 @@ DEFAULT_CATEGORIES: Categories = {
         _titles(
             "credit note, credit memo, credit invoice, *gutschrift, rechnungskorrektur, korrekturrechnung, "
             "stornorechnung, storno, avoir, facture d'avoir, note de crédit, nota de crédito, factura rectificativa, "
+            "cancellation invoice, refund, rechnungsstorno, stornobeleg, nota di accredito, "
             "abono, nota di credito, creditnota, creditfactuur, dobropis"
         ),
         _BILL,
@@ -55,13 +60,16 @@ DEFAULT_CATEGORIES: Categories = {
         "lists the movements and balance of an account",
         _titles(
             "statement, statement of account, kontoauszug, relevé de compte, extracto, estado de cuenta, "
-            "estratto conto, rekeningafschrift, rekeningoverzicht"
+            "open items, outstanding invoices, offene posten, kontoübersicht, estratto conto,"
+            " rekeningafschrift, rekeningoverzicht"
         ),
     ),
     "reminder": Category(
         "asks again for an overdue payment",
         _titles(
             "reminder, overdue notice, overdue account, second notice, "
+            "final demand, payment overdue, overdue invoice, past due invoice, mahnschreiben, ingebrekestelling, "
+            "aviso de pago, "
             "past due notice, final notice, dunning, *mahnung, zahlungserinnerung, rappel, "
             "relance, mise en demeure, recordatorio, sollecito, *herinnering, aanmaning, upomínka"
         ),
@@ -78,7 +86,7 @@ DEFAULT_CATEGORIES: Categories = {
         _titles(
             "quote, quotation, estimate, pro forma, pro forma invoice, pro forma rechnung, facture pro forma, "
             "factura pro forma, fattura pro forma, pro forma factuur, *angebot, kostenvoranschlag, devis, "
-            "presupuesto, cotización, preventivo, offerte"
+            "proposal, draft invoice, avviso di parcella, offerta, presupuesto, cotización, preventivo, offerte"
         ),
     ),
     "delivery_note": Category(

@@ -14,6 +14,15 @@ _IN_ANY_CASE = (
 )
 _FORMS = rf"(?i:{_IN_ANY_CASE})|(?:[a-z]\.){{2,4}}[a-z]|eG|EI|PC|AG|KG|UG|SE|SAS|SA|SL|BV|NV|AB|Oy|ApS|A/S|S/B|SpA"
 LEGAL_FORM = re.compile(rf"(?:(?<=[ ,-])(?:{_FORMS})(?![\w-])\.?|株式会社|有限会社|合同会社)")
+_SHORT = {
+    "limited": "ltd",
+    "incorporated": "inc",
+    "corporation": "corp",
+    "private": "pvt",
+    "berhad": "bhd",
+    "son": "sdn",
+}
+_SHORT_FORM = re.compile("|".join(_SHORT))
 _ARTICLES = {"", "the", "le", "la", "les", "el", "il", "de", "der", "die", "das", "het"}
 _TRADES = (
     "hotel restaurant restoran gasthaus gasthof cafe bar bank studio stadt city praxis global new saint the trading "
@@ -24,7 +33,14 @@ TRADE_WORDS = frozenset(_TRADES.split())
 
 def company_key(name: str) -> str:
     """What stays the same across spellings of one name."""
-    return squeeze(LEGAL_FORM.sub("", name)) or squeeze(name)
+    return squeeze(re.sub(r"(?i)^the ", "", LEGAL_FORM.sub("", name))) or squeeze(name)
+
+
+def forms_differ(name: str, other: str) -> bool:
+    first, second = (
+        _SHORT_FORM.sub(lambda m: _SHORT[m[0]], squeeze("".join(LEGAL_FORM.findall(text)))) for text in (name, other)
+    )
+    return first not in second and second not in first
 
 
 def is_among(name: str | None, names: Iterable[str]) -> bool:

@@ -7,7 +7,8 @@ from decimal import Decimal
 from rapidfuzz import fuzz
 
 from ocr.sidecar import EInvoice
-from pipeline.companies import are_akin, company_key
+from pipeline.amounts import iso_currencies
+from pipeline.companies import company_key
 from pipeline.context import Context
 from pipeline.dates import DATE, readings
 from pipeline.decision import Decision, GateResult, Proof
@@ -15,14 +16,15 @@ from pipeline.evidence import Evidence
 from pipeline.fields import Fields, KeyField, spoken
 from pipeline.suppliers import mark, of_kind
 from pipeline.text import squeeze
+from pipeline.witnesses.accounts import is_iban
 from pipeline.witnesses.bundle import bundle_warning
 from pipeline.witnesses.candidates import PROVEN, leads
-from pipeline.witnesses.history import changed_bank_details, identify
-from pipeline.witnesses.references import is_iban, the_only
+from pipeline.witnesses.history import asks_for_payment, changed_bank_details, identify
+from pipeline.witnesses.parties import side_of
+from pipeline.witnesses.references import the_only
 from pipeline.witnesses.title import LOOKALIKES
 
-# Rounding to the smallest coin, or to whole forints and yen.
-_ROUNDING = 1
+_SMALLEST_COIN = Decimal("0.05")
 
 
 def marks_in(einvoice: EInvoice) -> set[str]:
@@ -40,16 +42,13 @@ def decide_from_xml(einvoice: EInvoice, context: Context) -> Decision:
         for name in context.categories[category].fields
         if getattr(fields, name) is None
     ]
-    net, tax, total = fields.net, fields.tax, fields.total
-    if net is not None and tax is not None and total is not None and abs(net + tax - total) > _ROUNDING:
-        reasons.append(
-            f"Check the total: the sums do not add up: net {net} plus tax {tax} makes {net + tax}, not {total}."
-        )
+    reasons += _faults(fields)
     if match and match.doubt:
         reasons.append(f"Check the supplier: {match.doubt}.")
-    if category == "invoice" and (warning := changed_bank_details(supplier, einvoice.accounts)):
-        reasons.insert(0, warning)
     fields = replace(fields, issuer=supplier.name) if supplier else fields
+    warning = changed_bank_details(fields.issuer, einvoice.accounts, context.suppliers)
+    if warning and asks_for_payment(category, context.categories):
+        reasons.insert(0, warning)
     proven = sum((item.amount for item in einvoice.line_items), Decimal(0)) in (einvoice.net, einvoice.total)
     return Decision(
         category,
@@ -59,6 +58,19 @@ def decide_from_xml(einvoice: EInvoice, context: Context) -> Decision:
         gates=(GateResult("xml", 1, "park" if reasons else "accept", tuple(reasons)),),
         line_items=einvoice.line_items if proven else (),
     )
+
+
+def _faults(fields: Fields) -> Iterator[str]:
+    net, tax, total = fields.net, fields.tax, fields.total
+    if net is not None and tax is not None and total is not None:
+        # Forints and crowns are rounded to the whole unit.
+        rounding = 1 if total % 1 == 0 and fields.currency not in ("EUR", "USD", "GBP", "CHF") else _SMALLEST_COIN
+        if abs(net + tax - total) > rounding:
+            yield f"Check the total: the sums do not add up: net {net} plus tax {tax} makes {net + tax}, not {total}."
+    if fields.currency and fields.currency not in iso_currencies():
+        yield f'The currency "{fields.currency}" is no ISO code.'
+    if fields.date and not readings(fields.date.isoformat()):
+        yield f"The date {fields.date} cannot be right."
 
 
 def decide_with_page(einvoice: EInvoice, evidence: Evidence, context: Context) -> Decision:
@@ -93,8 +105,10 @@ def contradictions(einvoice: EInvoice, evidence: Evidence) -> Iterator[str]:
     if fields.currency and currencies and fields.currency not in currencies:
         yield _differs("currency", fields.currency, " or ".join(sorted(currencies)))
     vouched, category = evidence.vouched_category, _category(einvoice)
-    if category == "invoice" and vouched in LOOKALIKES:
-        yield _differs("category", category, spoken(vouched))
+    # Many systems head a refund "Invoice", and print its amounts with a minus.
+    is_a_refund = category == "credit_note" and evidence.is_negative(fields.total and abs(fields.total))
+    if vouched and vouched != category and {vouched, category} <= LOOKALIKES | {"invoice"} and not is_a_refund:
+        yield _differs("category", spoken(category), spoken(vouched))
 
 
 def _differs(name: str, in_xml: object, on_page: object) -> str:
@@ -114,15 +128,17 @@ def _is_the_same(field: KeyField, text: str, value: object, einvoice: EInvoice) 
 def _is_printed(field: KeyField, einvoice: EInvoice, evidence: Evidence) -> bool:
     layout, text = evidence.layout, squeeze(evidence.layout.text)
     if field == "total":
-        return einvoice.total is None or any(_is_the_same(field, "", f.value, einvoice) for f in evidence.figures)
+        return einvoice.total is None or any(figure.value == abs(einvoice.total) for figure in evidence.figures)
     if field == "date":
         return any(einvoice.date in readings(span.text) for span in layout.find(DATE))
     if field == "number":
         return squeeze(einvoice.number or "") in text
-    leader = evidence.candidates["issuer"][0].span.text
-    return any(
-        are_akin(name, leader) or fuzz.partial_ratio(company_key(name), text) >= 90 for name in einvoice.issuer_names
-    )
+    keys = [company_key(name) for name in einvoice.issuer_names]
+    sellers = [company_key(str(candidate.value)) for candidate in evidence.candidates["issuer"]]
+    if any(fuzz.partial_ratio(key, seller) >= 90 for key in keys for seller in sellers):
+        return True
+    places = [cell for cell in layout.cells if any(key in squeeze(cell.text) for key in keys)]
+    return einvoice.kind == "purchase_order" or any(side_of(layout, cell.whole()) != "buyer" for cell in places)
 
 
 def _category(einvoice: EInvoice) -> str:

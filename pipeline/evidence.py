@@ -9,6 +9,7 @@ from pipeline.dates import Order
 from pipeline.fields import Fields, KeyField, Value
 from pipeline.layout import Layout
 from pipeline.suppliers import Supplier
+from pipeline.witnesses.accounts import accounts_in, is_iban
 from pipeline.witnesses.candidates import Candidate, leads
 from pipeline.witnesses.currency import currencies_of
 from pipeline.witnesses.date import date_candidates
@@ -17,10 +18,10 @@ from pipeline.witnesses.history import marks_on, with_history
 from pipeline.witnesses.issuer import issuer_candidates
 from pipeline.witnesses.lessons import apply_lesson, everything_printed, title_of
 from pipeline.witnesses.number import number_candidates, order_candidates
-from pipeline.witnesses.references import accounts_in, is_iban, order_number_in, tax_ids_in, the_only
+from pipeline.witnesses.references import order_number_in, tax_ids_in, the_only
 from pipeline.witnesses.region import date_order, home_currencies
 from pipeline.witnesses.sums import Sums, check_sums
-from pipeline.witnesses.title import Cue, category_cues, titles_of, vouched_for
+from pipeline.witnesses.title import LOOKALIKES, Cue, category_cues, disowns_being_a_bill, titles_of, vouched_for
 from pipeline.witnesses.total import total_candidates
 
 
@@ -96,16 +97,26 @@ def _with_lessons(evidence: Evidence, supplier: Supplier, order: Order | None, c
         fits = lesson.title == title_of(evidence.cues) and lesson.category in context.categories
         if not fits or (found := apply_lesson(lesson, printed, evidence.layout)) is None:
             continue
+        is_sure_layout = len(found) >= 2 or bool(lesson.title)
+        leaders = {field: candidates[0].value for field, candidates in evidence.candidates.items() if candidates}
+        found = {f: c for f, c in found.items() if lesson.markers[f].overrules or c.value == leaders.get(f)}
         sums = dict(evidence.sums)
         if total := found.get("total"):
             figure = next(figure for figure in evidence.figures if figure.span == total.span)
             checked = sums.setdefault(total.value, check_sums(figure, evidence.figures))
             found["total"] = replace(total, flaw=checked.contradiction, legible=total.legible or checked.adds_up)
         candidates = {**evidence.candidates, **{field: [candidate] for field, candidate in found.items()}}
-        # With fewer markers, too much else would pass for the same layout.
-        category = lesson.category if len(found) >= 2 or lesson.title else None
+        category = lesson.category if is_sure_layout and _may_generalise(lesson.category, evidence) else None
         return replace(evidence, candidates=candidates, sums=sums, taught_category=category)
     return evidence
+
+
+def _may_generalise(category: str, evidence: Evidence) -> bool:
+    """That one invoice was really a credit note says nothing about the next."""
+    own = vouched_for(evidence.cues)
+    if own in (None, category):
+        return not (category == "invoice" and disowns_being_a_bill(evidence.layout))
+    return not {own, category} & LOOKALIKES
 
 
 def _due_date(candidates: list[Candidate]) -> date | None:

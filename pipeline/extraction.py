@@ -107,7 +107,7 @@ class Extraction:
 
     def _document_doubts(self) -> list[Doubt]:
         fields = self.fields()
-        whole = document_gate(fields, self._category, self._evidence, self._context.categories)
+        whole = document_gate(fields, self._category, self._evidence, self._context)
         return whole + missing_values(fields, self._evidence, self._required)
 
     def _doubts(self) -> list[Doubt]:

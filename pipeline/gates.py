@@ -8,13 +8,14 @@ from typing import Any
 from rapidfuzz import fuzz, process
 
 from pipeline.categories import Categories
+from pipeline.context import Context
 from pipeline.evidence import Evidence
 from pipeline.fields import Fields, KeyField, spoken
 from pipeline.model import NONE, Reply
 from pipeline.suppliers import of_kind
 from pipeline.witnesses.bundle import bundle_warning
 from pipeline.witnesses.candidates import PROVEN, Candidate, leads, strength
-from pipeline.witnesses.history import changed_bank_details
+from pipeline.witnesses.history import asks_for_payment, changed_bank_details
 
 _LONGEST_QUOTE = 80
 
@@ -88,11 +89,11 @@ def field_gate(field: KeyField, text: str | None, evidence: Evidence, verify_fro
     return best
 
 
-def document_gate(fields: Fields, category: str, evidence: Evidence, categories: Categories) -> list[Doubt]:
+def document_gate(fields: Fields, category: str, evidence: Evidence, context: Context) -> list[Doubt]:
     """The guards on the document as a whole. No answer of the model lifts them."""
-    warnings = [bundle_warning(evidence.layout, categories, category)]
-    if category == "invoice":
-        warnings.append(changed_bank_details(evidence.supplier, of_kind("bank", evidence.marks)))
+    warnings = [bundle_warning(evidence.layout, context.categories, category)]
+    if asks_for_payment(category, context.categories):
+        warnings.append(changed_bank_details(fields.issuer, of_kind("bank", evidence.marks), context.suppliers))
     if fields.total and fields.total < 0 and category in ("invoice", "receipt"):
         warnings.append("The total is negative, so this may be a credit note.")
     return [Doubt("document", warning) for warning in warnings if warning]

@@ -13,6 +13,7 @@ from pipeline.fields import KEY_FIELDS, KeyField
 from pipeline.layout import Cell
 from pipeline.model import NONE, Message, Schema
 from pipeline.witnesses.candidates import Candidate
+from pipeline.witnesses.title import LOOKALIKES, is_a_heading
 
 _LONGEST_LINE = 80
 _CUES_SHOWN = 3
@@ -122,6 +123,8 @@ def sort_schema(evidence: Evidence, categories: Categories) -> Schema:
         *filter(None, [evidence.vouched_category]),
         *(cue.category for cue in evidence.cues if cue.weight >= least),
     ]
+    if plausible[:1] == ["invoice"] and not is_a_heading(evidence.cues):
+        plausible += [name for name in categories if name in LOOKALIKES]
     rival = "invoice" if evidence.candidates["total"] else "contract"
     # There is always a second choice, or the answer would prove nothing.
     offered = [*plausible, rival if set(plausible) == {"other"} else "other"] if plausible else list(categories)

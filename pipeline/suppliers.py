@@ -1,10 +1,10 @@
 """What is known of a supplier from earlier documents."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from pipeline.companies import company_key
+from pipeline.companies import company_key, forms_differ
 from pipeline.dates import Order
 from pipeline.fields import KeyField
 
@@ -29,6 +29,8 @@ class Marker:
     index: int | None = None
     # For a value with no label: the middle of its box, as a share of the page's width.
     across: float | None = None
+    # Whether the rules had put another value first. If not, the marker only confirms them.
+    overrules: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,27 @@ class Supplier:
     marks: tuple[str, ...] = ()
     date_order: Order | None = None
     currency: str | None = None
-    lessons: tuple[Lesson, ...] = field(default=())
+    lessons: tuple[Lesson, ...] = ()
+    # Whether the name that a reviewer gave was printed on the page.
+    is_named_on_page: bool = False
+
+    def is_called(self, name: str) -> bool:
+        """Miller Ltd is also "MILLER", but not Miller GmbH."""
+        is_namesake = company_key(name) == company_key(self.name) and forms_differ(name, self.name)
+        return mark("name", name) in self.marks and not is_namesake
 
 
 class Suppliers(Protocol):
     def with_marks(self, marks: Collection[str]) -> list[Supplier]:
         """Those that have any of these marks."""
 
+    def resembling(self, name: str) -> list[Supplier]:
+        """Those with this name or nearly this name, the closest first."""
+
 
 class NoSuppliers:
     def with_marks(self, marks: Collection[str]) -> list[Supplier]:
+        return []
+
+    def resembling(self, name: str) -> list[Supplier]:
         return []

@@ -10,7 +10,8 @@ from pipeline.einvoice import marks_in
 from pipeline.evidence import Evidence, gather
 from pipeline.fields import Fields, KeyField
 from pipeline.layout import Layout
-from pipeline.suppliers import Lesson, Supplier, mark, of_kind
+from pipeline.suppliers import Lesson, NoSuppliers, Supplier, mark, of_kind
+from pipeline.witnesses.history import asks_for_payment
 from pipeline.witnesses.lessons import everything_printed, marker_for, title_of
 from pipeline.witnesses.parties import fits_domain
 from pipeline.witnesses.region import orders_shown
@@ -33,9 +34,12 @@ def learn(
         order = _date_order(layout, fields, by_reviewer) or supplier.date_order
         supplier = replace(supplier, date_order=order)
         if by_reviewer:
-            lesson = _lesson(evidence, category, fields, order)
+            unaided = gather(layout, replace(context, suppliers=NoSuppliers()))
+            lesson, is_named = _lesson(unaided, category, fields, order), company_key(supplier.name) in layout.squeezed
             kept = [old for old in supplier.lessons if (old.title, old.markers) != (lesson.title, lesson.markers)]
-            supplier = replace(supplier, lessons=(*kept, lesson)[-_MOST_LESSONS:])
+            supplier = replace(supplier, lessons=(*kept, lesson)[-_MOST_LESSONS:], is_named_on_page=is_named)
+    if not asks_for_payment(category, context.categories):
+        marks -= {mark("bank", account) for account in of_kind("bank", marks)}
     currency = fields.currency if by_reviewer and fields.currency else supplier.currency
     return replace(supplier, marks=tuple(sorted(marks.union(supplier.marks))), currency=currency)
 
@@ -43,9 +47,9 @@ def learn(
 def _own_marks(evidence: Evidence, name: str, by_reviewer: bool) -> set[str]:
     marks = {mark("bank", account) for account in of_kind("bank", evidence.marks)}
     marks |= {mark("domain", d) for d in of_kind("domain", evidence.marks) if fits_domain(company_key(name), d)}
-    printed = [candidate.span.text for candidate in evidence.candidates["issuer"][:1]]
-    marks |= {mark("name", text) for text in printed if are_akin(text, name) and len(text.split()) > 1}
     if by_reviewer:
+        printed = [candidate.span.text for candidate in evidence.candidates["issuer"][:1]]
+        marks |= {mark("name", text) for text in printed if are_akin(text, name) and len(text.split()) > 1}
         marks |= {mark("letterhead", value) for value in of_kind("letterhead", evidence.marks)}
     return marks
 
@@ -66,5 +70,10 @@ def _lesson(evidence: Evidence, category: str, fields: Fields, order: Order | No
         "date": fields.date,
         "total": fields.total and abs(fields.total),
     }
-    markers = {field: marker_for(value, printed[field], evidence.layout) for field, value in values.items()}
-    return Lesson(title_of(evidence.cues), category, {field: marker for field, marker in markers.items() if marker})
+    markers = {}
+    for field, value in values.items():
+        if marker := marker_for(value, printed[field], evidence.layout):
+            first = evidence.candidates[field][:1]
+            places = [sighting.span for sighting in printed[field] if sighting.value == value]
+            markers[field] = replace(marker, overrules=not (first and first[0].span in places))
+    return Lesson(title_of(evidence.cues), category, markers)

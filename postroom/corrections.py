@@ -8,7 +8,7 @@ from typing import Any
 from pipeline import amounts, dates
 from pipeline.companies import LEGAL_FORM
 from pipeline.fields import spoken
-from pipeline.witnesses.references import is_iban
+from pipeline.witnesses.accounts import is_iban
 
 _SPELLINGS = {
     "issuer": "supplier name|supplier|issuer|vendor",

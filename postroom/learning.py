@@ -21,7 +21,7 @@ def taught_by(document: Document, store: Store, settings: Settings) -> tuple[Sup
     before = memory.named(name) or Supplier(id=secrets.token_hex(6), name=name)
     context = context_for(settings, mail, memory)
     category, by_reviewer = str(document.category), bool(document.reviews)
-    is_a_bill = "total" in context.categories[category].fields if category in context.categories else False
+    is_a_bill = category in context.categories and context.categories[category].is_a_bill
     # Other papers have had less scrutiny: a letter must not be able to plant a bank account.
     if not is_a_bill and not by_reviewer:
         return ()

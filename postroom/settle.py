@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from archive.duplicates import Repeat, find_counterpart, find_repeat, whereabouts
+from archive.duplicates import Repeat, find_repeat, whereabouts
+from archive.links import find_counterpart
 from archive.naming import filed_stem
 from archive.records import Change, Document
 from archive.store import Store

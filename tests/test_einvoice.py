@@ -105,6 +105,9 @@ def test_not_every_einvoice_is_an_invoice(postroom, content, expected):
         ({"number": "R-1"}, "number"),
         ({"date": "2026-01-01"}, "date"),
         ({"name": "Other Works Ltd"}, "supplier"),
+        ({"name": "Acme Catering GmbH"}, "supplier"),
+        ({"name": "Example Studio Ltd"}, "supplier"),
+        ({"code": "381"}, "category"),
         ({"iban": OTHER_IBAN}, "bank account"),
     ],
 )
@@ -124,6 +127,8 @@ def test_damaged_xml_in_a_pdf_leaves_the_page_to_be_read(postroom):
     ("content", "reason"),
     [
         (xml(UBL, total="191.00"), "do not add up"),
+        (xml(UBL, total="119.99"), "do not add up"),
+        (xml(UBL, date="0001-01-01"), "cannot be right"),
         (xml(UBL, total="NaN"), "gives no total"),
         (xml(UBL, date="2026-02-30"), "gives no date"),
         (xml(UBL)[:300], "not well-formed"),

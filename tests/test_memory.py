@@ -116,6 +116,10 @@ def test_changed_bank_details_park_the_invoice_until_they_are_accepted(postroom,
         ("INV-1045", "1045", "parked"),
         ("001045", "1045", "parked"),
         ("A1O45", "A1045", "parked"),
+        ("INV-2026-0047", "INV-2026-47", "parked"),
+        ("1049", "1049A", "parked"),
+        ("1-1051", "11-051", "parked"),
+        ("2026-47", "2026-48", "filed"),
         ("1045", "1046", "filed"),
     ],
 )
@@ -137,7 +141,7 @@ def test_a_correction_that_uncovers_a_repeat_does_not_file_it(postroom):
 @pytest.mark.parametrize("receipt_first", [False, True])
 def test_an_invoice_and_its_receipt_are_linked_among_equal_monthly_bills(postroom, receipt_first):
     february, march = bill(number="R-16", date="28 February 2026"), bill()
-    receipt = bill("For invoice R-17", title="RECEIPT", number="P-4", date="2 April 2026")
+    receipt = bill("For invoice no. 17", title="RECEIPT", number="P-4", date="2 April 2026")
     documents = [
         postroom.ingest(content)
         for content in ([receipt, february, march] if receipt_first else [february, march, receipt])
@@ -146,3 +150,49 @@ def test_an_invoice_and_its_receipt_are_linked_among_equal_monthly_bills(postroo
     assert postroom.statuses() == ["filed"] * 3
     assert f"pays          {by_number['R-17']}" in postroom("show", by_number["P-4"]).out
     assert "paid by" not in postroom("show", by_number["R-16"]).out
+
+
+def test_accepting_an_unpaid_invoice_does_not_teach_that_what_is_due_is_the_total(postroom):
+    def dollars(number, rest):
+        return pdf(invoice_text(number=number).replace("119.00 EUR", f"$119.00\n{rest}"))
+
+    postroom("review", postroom.ingest(dollars("R-1", "Balance due\t$119.00"))["id"], "ok")
+    later = postroom.ingest(dollars("R-2", "Paid\t$50.00\nBalance due\t$69.00"))
+    assert (later["status"], later["fields"]["total"]) == ("filed", "119.00")
+
+
+def test_one_invoice_that_was_a_credit_note_says_nothing_of_the_next(postroom):
+    postroom("review", postroom.ingest(bill(total="191.00"))["id"], "category credit note, total 119.00")
+    assert postroom.ingest(bill(number="R-18"))["category"] == "invoice"
+
+
+@pytest.mark.parametrize(("name", "more"), [("Acme Bakery Ltd", f"IBAN: {IBAN}"), ("Acme Tools GmbH", "")])
+def test_a_namesake_is_another_supplier(postroom, name, more):
+    postroom.ingest(bill(f"IBAN: {IBAN}"))
+    other = postroom.ingest(bill(more, issuer=name))
+    assert (other["fields"]["issuer"], other["status"] == "duplicate") == (name, False)
+
+
+def test_a_marketplaces_letterhead_is_not_given_to_one_seller(postroom):
+    first = postroom.ingest(bill("Goods of Jones Plumbing", total="191.00"))
+    postroom("review", first["id"], "supplier Jones Plumbing")
+    assert postroom.ingest(bill("Goods of Smith Roofing", number="R-18"))["fields"]["issuer"] == "Acme Tools Ltd"
+
+
+@pytest.mark.parametrize(
+    ("more", "values"),
+    [
+        (f"iban: {OTHER_IBAN.lower()}", {}),
+        (OTHER_IBAN.replace(" ", "-"), {}),
+        ("IBAN" + OTHER_IBAN.replace(" ", ""), {}),
+        (f"IBAN: {OTHER_IBAN[:14]}\n{OTHER_IBAN[15:]}", {}),
+        (f"Please update your bank details: {OTHER_IBAN}", {}),
+        (f"IBAN: {IBAN}\nNew sort code: 20-11-33 Account number: 55667788", {}),
+        ("Please pay to 20-11-33 55667788", {}),
+        (f"IBAN: {OTHER_IBAN}", {"title": "CREDIT NOTE"}),
+        (f"IBAN: {OTHER_IBAN}", {"issuer": "Acme Tool Ltd"}),
+    ],
+)
+def test_no_spelling_gets_new_bank_details_past_the_guard(postroom, more, values):
+    postroom.ingest(bill(f"IBAN: {IBAN}"))
+    assert "bank details" in postroom.ingest(bill(more, number="R-18", **values))["reasons"][0]

@@ -105,6 +105,10 @@ FILED = {
         "Bill to:\nClient Holdings Ltd\n9 Bank Street\n\nFrom:\n" + invoice_text(issuer="Ann Weaver"),
         {"issuer": "Ann Weaver"},
     ),
+    "an earlier bill is not booked again": (
+        changed(SUMS, f"{SUMS}\nPrevious balance\t200.00\nTotal amount due\t319.00 EUR"),
+        {"total": "119.00"},
+    ),
     "a leaflet": (
         "Office news\n" + "We have moved to a new and larger building by the river.\n" * 5,
         {"category": "other"},
@@ -127,16 +131,35 @@ PARKED = {
         invoice_text(total="119.10"),
     ],
     "can be 03 April or 04 March": [american("03/04/2026", "119.00 EUR")],
-    "The currency could be": [changed("119.00 EUR", "$119.00")],
-    "may be a credit note": [invoice_text(net="-100.00", tax="-19.00", total="-119.00")],
+    "The currency could be": [
+        changed("119.00 EUR", "$119.00"),
+        changed("119.00 EUR", "$119.00").replace("5 Market Street", "Austin, TX 78701"),
+        changed("119.00 EUR", "$119.00").replace("Workshop supplies", "Canada Dry ginger ale"),
+        changed("119.00 EUR", "119.00") + "Bank charges for any payments in USD are yours.",
+    ],
+    "what is left to pay": [
+        changed(SUMS, "Subtotal\t100.00\nVAT\t19.00\nLess deposit\t-50.00\nBalance due\t69.00 EUR")
+    ],
+    "nothing explains": [changed(SUMS, "Subtotal\t100.00\nTotal\t1000.00 EUR")],
+    "may be a credit note": [
+        invoice_text(net="-100.00", tax="-19.00", total="-119.00"),
+        invoice_text(total="(119.00)"),
+        invoice_text(total="119.00 CR"),
+    ],
     "what kind of document": [
         changed("INVOICE", "Our invoice is now overdue."),
         changed("INVOICE", "This is not an invoice"),
+        changed("INVOICE", "LETTER BEFORE ACTION"),
+        changed("INVOICE", "INVOICE\nReminder no. 2"),
+        changed("INVOICE", "INVOICE\nThis is a pro forma invoice."),
         invoice_text() + "\nPAYMENT REMINDER",
     ],
     "No number was found": [changed("Invoice number: R-17", "Customer number: 4410")],
     "No date was found": [changed("Invoice date", "Delivery date")],
     "several documents": [
+        f"{invoice_text()}\f{invoice_text(issuer='Zenith Ltd', net='200.00', tax='38.00', total='238.00')}",
+        f"{invoice_text()}\f{invoice_text(title='CREDIT NOTE')}",
+        f"{invoice_text()}\fCorner Cafe\n2 April 2026\nCoffee\t3.50\nTotal\t3.50 EUR",
         f"{invoice_text()}\f{invoice_text(number='R-18')}",
         f"{invoice_text(title='DELIVERY NOTE')}\f{invoice_text()}",
         f"{invoice_text()}\f{invoice_text(title='CREDIT NOTE', number='C-2')}",

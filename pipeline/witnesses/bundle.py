@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
-from ocr.sidecar import Page, Sidecar
+from ocr.sidecar import Sidecar
 from pipeline.categories import Categories
+from pipeline.companies import company_key
+from pipeline.context import Context
 from pipeline.fields import Value
 from pipeline.layout import Layout
 from pipeline.witnesses.candidates import PROVEN, Candidate, leads
 from pipeline.witnesses.date import date_candidates
 from pipeline.witnesses.figures import figures_in
+from pipeline.witnesses.issuer import issuer_candidates
 from pipeline.witnesses.number import number_candidates
 from pipeline.witnesses.title import category_cues, titles_of, vouched_for
 from pipeline.witnesses.total import total_candidates
@@ -19,15 +22,33 @@ class _Front:
     """A page that could be the first of a bill."""
 
     page: int
+    # None if it has no title of a bill.
+    category: str | None
+    issuer: Value | None
     number: Value | None
     date: Value | None
     total: Value | None
 
-    def differs_from(self, other: "_Front") -> bool:
-        if self.number and other.number:
-            return self.number != other.number
-        both_whole = self.date and self.total and other.date and other.total
-        return bool(both_whole) and (self.date, self.total) != (other.date, other.total)
+    def differs_from(self, earlier: "_Front", earlier_text: str) -> bool:
+        is_whole = bool(self.date and self.total)
+        if (
+            is_whole
+            and self.issuer
+            and company_key(str(self.issuer)) not in earlier_text
+            and self.total != earlier.total
+        ):
+            return True
+        if not (self.category and earlier.category):
+            return False
+        if self.total and (self.category == "credit_note") != (earlier.category == "credit_note"):
+            return True
+        if self.number and earlier.number:
+            return self.number != earlier.number
+        return (
+            is_whole
+            and bool(earlier.date and earlier.total)
+            and (self.date, self.total) != (earlier.date, earlier.total)
+        )
 
 
 def bundle_warning(layout: Layout, categories: Categories, category: str) -> str | None:
@@ -43,26 +64,28 @@ def _page_of_another_bill(layout: Layout, categories: Categories, category: str)
     """Terms or a delivery note behind an invoice belong to it. A second bill, or one behind a letter, does not."""
     if len(layout.pages) < 2:
         return None
-    fronts = [front for at, page in enumerate(layout.pages) if (front := _front(at + 1, page, categories))]
-    if "total" not in categories[category].fields:
-        return next((front.page for front in fronts if front.page > 1 and front.number and front.total), None)
-    return next((front.page for at, front in enumerate(fronts) if any(map(front.differs_from, fronts[:at]))), None)
+    pages = [Layout(Sidecar((page,))) for page in layout.pages]
+    fronts = [_front(at + 1, page, categories) for at, page in enumerate(pages) if page.cells]
+    if not categories[category].is_a_bill:
+        return next((front.page for front in fronts[1:] if front.category and front.number and front.total), None)
+    first = next((front for front in fronts if front.category), fronts[0])
+    text = pages[first.page - 1].squeezed
+    return next((front.page for front in fronts if front.page > first.page and front.differs_from(first, text)), None)
 
 
-def _front(number: int, page: Page, categories: Categories) -> _Front | None:
-    layout = Layout(Sidecar((page,)))
-    vouched = vouched_for(category_cues(layout, categories)) if layout.cells else None
-    if not vouched or "total" not in categories[vouched].fields:
-        return None
-    titles = titles_of([vouched], categories)
-    found = (
-        number_candidates(layout, titles),
-        date_candidates(layout, titles, None)[0],
-        total_candidates(figures_in(layout))[0],
-    )
+def _front(number: int, layout: Layout, categories: Categories) -> _Front:
+    vouched = vouched_for(category_cues(layout, categories))
+    category = vouched if vouched and categories[vouched].is_a_bill else None
+    titles = titles_of([category or "invoice"], categories)
+    total = _leader(total_candidates(figures_in(layout))[0])
+    if not (category or total):
+        return _Front(number, None, None, None, None, None)
+    issuers = issuer_candidates(layout, titles_of(categories, categories), Context(categories))
     # A later page has all sorts of numbers, so only one that is labelled as the bill's own counts.
-    own_numbers = [candidate for candidate in found[0] if candidate.score >= PROVEN or _leader(found[2])]
-    return _Front(number, *map(_leader, (own_numbers, *found[1:])))
+    numbers = [candidate for candidate in number_candidates(layout, titles) if candidate.score >= PROVEN or total]
+    date = _leader(date_candidates(layout, titles, None)[0])
+    issuer = next((c.value for c in issuers[:1] if c.score >= 2), None)
+    return _Front(number, category, issuer, _leader(numbers), date, total)
 
 
 def _leader(candidates: list[Candidate]) -> Value | None:

@@ -24,7 +24,8 @@ _LEDGER = any_word(
     "saldo (anterior|iniziale|finale)|beginsaldo|eindsaldo"
 )
 _CHASES = any_word(
-    r"(is|are|now|remains?|still) (\w+ )?(overdue|past due|unpaid|outstanding)|not (yet )?received (your )?payment|"
+    r"(is|are|now|remains?|still) (\w+ )?(overdue|past due|unpaid|outstanding)|"
+    "not (yet )?(received|had) (your )?payment|"
     "keinen zahlungseingang|noch nicht (bezahlt|beglichen)|reste impayee?|nog niet (betaald|voldaan)"
 )
 _CHARGES = any_word(

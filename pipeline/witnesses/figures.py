@@ -82,6 +82,7 @@ _ROLES: list[tuple[Role, re.Pattern[str]]] = [
     ("total", any_word(_TOTAL)),
 ]
 _LONGEST_LABEL = 8
+_CREDIT = re.compile(r"^\W*(total credit|credit total|gutschriftsbetrag)\W*$")
 _JUST_AMOUNT = re.compile(r"\W*(amount|betrag|montant|bedrag|importo|.?請求金額)\W*([a-z]{3}\W*)?")
 _CASH = any_word("cash|tender\\w*")
 
@@ -121,9 +122,9 @@ def _figure(layout: Layout, span: Span) -> Figure | None:
     if not signed and (span.before[-1:].isalpha() or span.after[:1].isalpha()):
         return None
     label = beside = _left_label(layout, span)
-    if _role(label) == "none" and (not label or len(label.split()) > _LONGEST_LABEL):
+    if role_of(label) == "none" and (not label or len(label.split()) > _LONGEST_LABEL):
         label = _column_heading(layout, span)
-    role = _role(label)
+    role = role_of(label)
     # Over a column, "Amount" heads the items. Beside a figure, it says what is to be paid.
     role = "due" if role == "none" and label == beside and _JUST_AMOUNT.fullmatch(fold(label)) else role
     ends_the_row = not span.after.strip() and span.cell is layout.rows[span.cell.row][-1]
@@ -131,8 +132,16 @@ def _figure(layout: Layout, span: Span) -> Figure | None:
         return None
     if not has_cents(span.text) and span.before.endswith(("*", "x", "X", "#")):
         return None
-    negative = bool(re.search(r"(?<![\w-])[-−](?:[^\w\s] ?|[A-Z]{3} )?$", span.before) or span.after[:1] == "-")
+    negative = _is_negative(span, label)
     return Figure(span, amount_of(span.text), negative, label, role, label != beside)
+
+
+def _is_negative(span: Span, label: str) -> bool:
+    has_a_minus = (
+        re.search(r"(?<![\w-])[-−–](?:[^\w\s] ?|[A-Z]{3} )?$|^[-−–] [^\w\s]?$", span.before) or span.after[:1] == "-"
+    )
+    in_brackets = re.search(r"(^|\s)\([^\w\s]?$", span.before) and span.after[:1] == ")"
+    return bool(has_a_minus or in_brackets or re.match(r" ?CR\b", span.after) or _CREDIT.search(fold(label)))
 
 
 def _left_label(layout: Layout, span: Span) -> str:
@@ -163,7 +172,7 @@ def _is_bare_amount(cell: Cell) -> bool:
     return has_cents(cell.text) and bool(AMOUNT.fullmatch(cell.text.lstrip("-")))
 
 
-def _role(label: str) -> Role:
+def role_of(label: str) -> Role:
     folded = fold(label)
     if len(folded.split()) > _LONGEST_LABEL:
         return "none"

@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from pipeline.categories import Categories
 from pipeline.companies import are_akin, company_key
 from pipeline.layout import Layout
 from pipeline.suppliers import Supplier, Suppliers, mark, of_kind
+from pipeline.witnesses.accounts import accounts_in
 from pipeline.witnesses.candidates import PROVEN, Candidate
 from pipeline.witnesses.parties import sellers_domains
-from pipeline.witnesses.references import accounts_in, tax_ids_in
+from pipeline.witnesses.references import tax_ids_in
 
 _SPOKEN = {"tax": "tax ID", "bank": "bank account"}
 
@@ -41,12 +43,13 @@ def identify(name: str | None, marks: Collection[str], suppliers: Suppliers) -> 
     for supplier in known:
         if "letterhead" in kinds[supplier.id] and not _has_other_tax_id(supplier, marks):
             return Match(supplier, is_certain=True)
-    if named := next((supplier for supplier in known if by_name in supplier.marks), None):
+    if named := next((supplier for supplier in known if supplier.is_called(name or "")), None):
         return Match(named, is_certain=bool(kinds[named.id] & {"tax", "bank"}))
     for supplier in known:
         found = kinds[supplier.id] - {"letterhead"}
         is_akin = are_akin(name or "", supplier.name) and not _has_other_tax_id(supplier, marks)
-        if len(found) + (bool(found) and is_akin) >= 2:
+        # Strangers can share a first word and a payment provider.
+        if len(found) >= 2 or (is_akin and found - {"bank"}):
             return Match(supplier, is_certain=True)
     for supplier in known:
         if shared := sorted(kinds[supplier.id] & _SPOKEN.keys()):
@@ -59,15 +62,19 @@ def with_history(
     layout: Layout, issuers: list[Candidate], marks: Collection[str], suppliers: Suppliers
 ) -> tuple[list[Candidate], Supplier | None]:
     """The candidates for the issuer in the light of what is known, and the supplier that leads them."""
-    names = {text for s in suppliers.with_marks([mark("name", c.span.text) for c in issuers]) for text in s.marks}
+    names = {text for s in suppliers.with_marks([mark("name", str(c.value)) for c in issuers]) for text in s.marks}
     issuers = [
         replace(c, support={**c.support, "a known supplier": 1.0}, legible=True)
-        if mark("name", c.span.text) in names
+        if mark("name", str(c.value)) in names
         else c
         for c in issuers
     ]
     issuers.sort(key=lambda candidate: -candidate.score)
-    match = identify(issuers[0].span.text if issuers else None, marks, suppliers)
+    leading_name = str(issuers[0].value) if issuers else None
+    match = identify(leading_name, marks, suppliers)
+    # A marketplace's letterhead stands over many sellers' names.
+    if match and match.supplier.is_named_on_page and company_key(match.supplier.name) not in layout.squeezed:
+        match = identify(leading_name, [text for text in marks if not text.startswith("letterhead:")], suppliers)
     if match is None:
         return issuers, None
     leader = issuers[0] if issuers else Candidate(layout.first_page[0].whole(), match.supplier.name, {})
@@ -79,15 +86,22 @@ def with_history(
     return [replace(leader, value=match.supplier.name), *issuers[1:]], match.supplier
 
 
-def changed_bank_details(supplier: Supplier | None, accounts: Collection[str]) -> str | None:
-    old = of_kind("bank", supplier.marks) if supplier else []
-    new = [account for account in accounts if account not in old]
-    if supplier and old and new:
-        return (
-            f"The bank details of {supplier.name} have changed from {', '.join(old)} to {', '.join(new)}. "
-            "Check with them, on a number that you already have, before you pay."
-        )
-    return None
+def asks_for_payment(category: str, categories: Categories) -> bool:
+    """The documents whose accounts are guarded, and the only ones from which an account is learned."""
+    return category != "receipt" and category in categories and categories[category].is_a_bill
+
+
+def changed_bank_details(name: str | None, accounts: Collection[str], suppliers: Suppliers) -> str | None:
+    """A forger may misspell the name too, so any supplier whose name is much the same counts."""
+    alike = suppliers.resembling(name) if name and accounts else []
+    old = [account for supplier in alike for account in of_kind("bank", supplier.marks)]
+    new = [account for account in accounts if not any(account in known for known in old)]
+    if not (old and new):
+        return None
+    return (
+        f"The bank details of {alike[0].name} have changed from {', '.join(old)} to {', '.join(new)}. "
+        "Check with them, on a number that you already have, before you pay."
+    )
 
 
 def _has_other_tax_id(supplier: Supplier, marks: Collection[str]) -> bool:

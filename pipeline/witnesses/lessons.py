@@ -13,9 +13,9 @@ from pipeline.suppliers import Lesson, Marker
 from pipeline.text import fold
 from pipeline.witnesses.candidates import LEGIBLE, PROVEN, Candidate
 from pipeline.witnesses.date import date_sightings
-from pipeline.witnesses.figures import Figure
+from pipeline.witnesses.figures import Figure, role_of
 from pipeline.witnesses.number import identifiers_in
-from pipeline.witnesses.title import Cue
+from pipeline.witnesses.title import LOOKALIKES, Cue
 
 Sightings = Mapping[KeyField, list[Candidate]]
 _ALIKE = 90
@@ -29,13 +29,13 @@ def everything_printed(layout: Layout, figures: list[Figure], order: Order | Non
     return {
         "number": [plain(s, s.text, layout.left_label(s) or layout.top_label(s)) for s in identifiers_in(layout)],
         "date": [replace(c, label=c.label or layout.top_label(c.span)) for c, _ in date_sightings(layout, order)],
-        "total": [plain(figure.span, figure.value, figure.label) for figure in figures],
+        "total": [plain(figure.span, figure.value, figure.label) for figure in figures if figure.value],
     }
 
 
 def title_of(cues: list[Cue]) -> str:
     """What tells a supplier's invoices from its reminders, however alike their layouts are."""
-    return " ".join(sorted(cue.category for cue in cues if cue.weight >= 2 or cue.category == "reminder"))
+    return " ".join(sorted(cue.category for cue in cues if cue.weight >= 2 or cue.category in LOOKALIKES))
 
 
 def marker_for(value: object, sightings: list[Candidate], layout: Layout) -> Marker | None:
@@ -50,7 +50,12 @@ def marker_for(value: object, sightings: list[Candidate], layout: Layout) -> Mar
         markers.append(marker)
     # A label of its own is best. In a column of item rows, only the first and the last keep their places.
     usable = [marker for marker in markers if marker.index in (None, 0, -1)]
-    return min(reversed(usable), key=lambda m: (m.across is not None, m.index is not None), default=None)
+    # What is due equals the total only until something is paid.
+    return min(
+        reversed(usable),
+        key=lambda m: (role_of(m.label) in ("due", "paid"), m.across is not None, m.index is not None),
+        default=None,
+    )
 
 
 def apply_lesson(lesson: Lesson, printed: Sightings, layout: Layout) -> dict[KeyField, Candidate] | None:

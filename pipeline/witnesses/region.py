@@ -1,11 +1,13 @@
 """Where a document comes from, as far as that settles date order and the meaning of a dollar sign."""
 
 import re
+from itertools import accumulate
 
 from pipeline.amounts import COMMON_CURRENCIES, currencies_in
 from pipeline.dates import DATE, Order, order_shown_by
-from pipeline.layout import Layout
+from pipeline.layout import Cell, Layout
 from pipeline.text import any_word
+from pipeline.witnesses.parties import side_of
 
 _STATES = (
     "A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]"
@@ -17,7 +19,7 @@ _STATE_NAMES = (
     "rhode island|tennessee|texas|utah|vermont|virginia|washington|wisconsin|wyoming"
 )
 _UNITED_STATES = re.compile(
-    rf"(?:[a-zA-Z] |,) ?(?:{_STATES}|(?i:{_STATE_NAMES})) ?[,.]? *\d{{5}}\b|[a-z], (?:{_STATES})$|"
+    rf"(?:[a-zA-Z] |,) ?(?:{_STATES}|(?i:{_STATE_NAMES})) ?[,.]? *\d{{5}}\b|[a-z], (?:{_STATES})(?:,|$)|"
     r"(?i:\bunited states\b)|\bU\.?S\.?A\b",
     re.MULTILINE,
 )
@@ -39,7 +41,7 @@ _HOMES = {
         r"(de|fr|nl|it|es|be|atu|ie|pt|fi) ?\d{8,11}|ust\W*id\w*|steuer\W*(nr|nummer)|siret|kvk|p\.? ?iva|"
         "deutschland|germany|france|nederland|italia|espana"
     ),
-    "GBP": any_word(r"united kingdom|gb ?\d{9}|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}$"),
+    "GBP": any_word(r"united kingdom|gb ?\d{9}|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}(?![^\n])"),
     "CHF": any_word(r"schweiz|suisse|switzerland|che-\d+"),
     "MYR": any_word(r"malaysia|sdn\.? ?bhd|selangor|johor|kuala lumpur"),
     "INR": any_word("india|gstin"),
@@ -48,8 +50,27 @@ _MONTH_FIRST_CURRENCIES = {"USD", "$", "CAD", "PHP", "¥", "JPY", "CNY"}
 
 
 def dollars_by_address(layout: Layout) -> set[str]:
-    found = {code for code, pattern in _OTHER_DOLLARS.items() if pattern.search(layout.text)}
-    return found | ({"USD"} if _UNITED_STATES.search(layout.text) else set())
+    """The customer's address can raise a doubt, but cannot settle one."""
+    patterns = {**_OTHER_DOLLARS, "USD": _UNITED_STATES}
+    found = [
+        (code, _cell_at(row, match.start()))
+        for row, line in zip(layout.rows, layout.lines, strict=True)
+        for code, pattern in patterns.items()
+        for match in pattern.finditer(line)
+        # A country's name ends its line of an address. Elsewhere it may be part of a product's.
+        if not (match[0].istitle() and re.match(r" [A-Za-z]", _rest_of_cell(row, match.end())))
+    ]
+    is_settled = any(side_of(layout, cell.whole(), rows=8) != "buyer" for _, cell in found)
+    return {code for code, _ in found} if is_settled else set()
+
+
+def _cell_at(row: list[Cell], position: int) -> Cell:
+    ends = accumulate(len(cell.text) + 1 for cell in row)
+    return next(cell for cell, end in zip(row, ends, strict=True) if position < end)
+
+
+def _rest_of_cell(row: list[Cell], position: int) -> str:
+    return "\n".join(cell.text for cell in row)[position:]
 
 
 def home_currencies(layout: Layout) -> set[str]:

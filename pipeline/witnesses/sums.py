@@ -13,6 +13,7 @@ _ROWS_AROUND = 14
 _MOST_FIGURES = 40
 _MOST_TERMS = 6
 _ROUNDING = Decimal("0.02")
+_MOST_ADDED = Decimal("1.4")
 _HIGHEST_TAX_RATE = Decimal("0.28")
 _USUAL_RATES = "2.1 2.6 3.8 4 5 5.5 6 7 7.7 8 8.1 9 10 12 13 15 16 18 19 20 21 22 23 24 25"
 _SALES_TAX_RATES = [Decimal(rate) for rate in _USUAL_RATES.split()]
@@ -49,6 +50,12 @@ def check_sums(total: Figure, figures: list[Figure]) -> Sums:
         )
         return Sums(
             contradiction=f"the sums do not add up: net {net} plus tax {tax} makes {net + tax}, not {total.value}"
+        )
+    # Even with a tax that we did not recognise, the total cannot be far above all that goes into it.
+    parts = sum(figure.value for figure in near if figure.role in ("net", "adjustment") and figure.row < total.row)
+    if nets and not taxes and total.value > _MOST_ADDED * parts > 0 and total.row - max(net.row for net in nets) == 1:
+        return Sums(
+            contradiction=f"the sums do not add up: nothing explains the step from {nets[0].value} to {total.value}"
         )
     paid, change = ({figure.value for figure in near if figure.role == role} for role in ("paid", "change"))
     return Sums(any(given - back == total.value for given, back in product(paid, change) if back))

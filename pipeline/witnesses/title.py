@@ -28,7 +28,8 @@ _REFERRED_TO = {"purchase_order", "quote", "delivery_note", "contract"}
 # These quote an invoice's number, date and total, and must never be booked as that invoice.
 LOOKALIKES = {"reminder", "credit_note", "quote", "statement"}
 _DISOWNS = re.compile(
-    r"not an? (tax |vat )?(invoice|bill)|keine rechnung|pas une facture|no es una factura|geen factuur"
+    r"not an? (tax |vat )?(invoice|bill)|(is|ist|est) (an? |eine |une facture )?pro.?forma|"
+    "keine rechnung|pas une facture|no es una factura|geen factuur"
 )
 
 
@@ -45,7 +46,7 @@ def category_cues(layout: Layout, categories: Categories) -> list[Cue]:
     for cue in (*_title_cues(layout, categories), *(Cue(*sign) for sign in content_signs(layout))):
         if cue.category in categories and (cue.category not in best or cue.weight > best[cue.category].weight):
             best[cue.category] = cue
-    if _DISOWNS.search(layout.folded):
+    if disowns_being_a_bill(layout) or _has_unknown_heading(best.get("invoice"), layout, categories):
         best.pop("invoice", None)
     # "Order no. 17" on a bill is a reference.
     if any(name in best and best[name].weight >= _LABEL for name in ("invoice", "receipt", "credit_note")):
@@ -56,6 +57,32 @@ def category_cues(layout: Layout, categories: Categories) -> list[Cue]:
     if all(cue.weight < _LABEL for cue in cues) and is_no_bill(layout):
         cues.insert(0, Cue("other", layout.first_page[0].text, _HEADING))
     return cues
+
+
+def is_a_heading(cues: list[Cue]) -> bool:
+    return bool(cues) and cues[0].weight >= _HEADING
+
+
+def disowns_being_a_bill(layout: Layout) -> bool:
+    return bool(_DISOWNS.search(layout.folded))
+
+
+def _has_unknown_heading(cue: Cue | None, layout: Layout, categories: Categories) -> bool:
+    """All sorts of letters give an "invoice number". Under a heading that we do not know, it proves nothing."""
+    if cue is None or cue.weight >= _HEADING:
+        return False
+    titles, row = any_word(titles_of(categories, categories)), next(c.row for c in layout.cells if c.text == cue.text)
+    return any(
+        re.fullmatch(r"[^\W\d]{5,}( [^\W\d]+){0,3}", cell.text)
+        and (
+            cell.text.isupper()
+            if layout.pages[0].reader == "plain-text"
+            else cell.box.height > 1.25 * layout.usual_height
+        )
+        and not (titles.search(fold(cell.text)) or LEGAL_FORM.search(cell.text) or layout.is_scanned(cell))
+        for cell in layout.first_page
+        if max(row - 3, 2) <= cell.row < row
+    )
 
 
 def _is_reference(cue: Cue, best: Mapping[str, Cue]) -> bool:
@@ -69,7 +96,10 @@ def vouched_for(cues: list[Cue]) -> str | None:
         return None
     # Under its own heading, an invoice may mention a quote. Without one, any such word is a warning.
     warning = _HEADING if cues[0].weight >= _HEADING else 0
-    if cues[0].category == "invoice" and any(cue.category in LOOKALIKES and cue.weight >= warning for cue in cues):
+    warnings = [
+        cue for cue in cues if cue.weight >= (min(warning, _LABEL + 1) if cue.category == "reminder" else warning)
+    ]
+    if cues[0].category == "invoice" and any(cue.category in LOOKALIKES for cue in warnings):
         return None
     close = [cue.category for cue in cues if cue.weight >= _LABEL and cues[0].weight - cue.weight < 1]
     # A paid invoice and a receipt shade into each other, so the better cue decides. Any other tie is a real doubt.

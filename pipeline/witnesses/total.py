@@ -16,14 +16,16 @@ _LARGEST_CHECKED = 3
 _MOST_LABELLED = 30
 _CASH_ROUNDING = Decimal("0.05")
 _ROWS_TO_THE_END = 12
-_OLD_DEBT = any_word(r"(previous|prior|past due|outstanding) (balance|amount)|forward|arrears|(alter|offener) saldo")
+_PREPAID = any_word(r"deposit|prepa\w+|already paid|anzahlung\w*|acompte|anticipo|acconto|aanbetaling")
+_OLD_DEBT = any_word(r"(previous|prior|past due) (balance|amount)|balance (brought )?forward|arrears|alter saldo")
 
 
 def total_candidates(figures: list[Figure]) -> tuple[list[Candidate], dict[Value, Sums]]:
     """The candidates, and what arithmetic says of each."""
     # Cash handed over is often more than the bill.
     figures = _with_payment_as_total(figures)
-    priced = [f for f in figures if f.value and f.role not in ("paid", "change", "count")]
+    debts = [figure for figure in figures if _OLD_DEBT.search(fold(figure.label))]
+    priced = [f for f in figures if f.value and f.role not in ("paid", "change", "count") and f not in debts]
     labelled = _after_rounding([figure for figure in priced if figure.role in _LABEL_WEIGHTS][-_MOST_LABELLED:])
     prices = {figure.value for figure in priced if has_cents(figure.span.text) or figure in labelled}
     largest = [value for value in sorted(prices, reverse=True) if not _is_unrounded(value, labelled)][:_LARGEST_CHECKED]
@@ -41,8 +43,14 @@ def total_candidates(figures: list[Figure]) -> tuple[list[Candidate], dict[Value
     )
     if len({figure.value for figure in labelled}) == 1 and not is_outdone and has_cents(labelled[0].span.text):
         sightings[0] = replace(sightings[0], support={**sightings[0].support, "no other total is labelled": 1})
-    has_old_debt = any(_OLD_DEBT.search(fold(figure.label)) for figure in figures)
-    sightings = [s if has_old_debt else _if_only_a_part(s, labelled, sums) for s in sightings]
+    with_old_debt = {figure.value + debt.value for figure in labelled for debt in debts if debt.value}
+    labelled = [figure for figure in labelled if figure.value not in with_old_debt]
+    sightings = [
+        replace(s, support={**s.support, "includes an earlier bill": -4})
+        if s.value in with_old_debt
+        else _if_only_a_part(s, labelled, sums)
+        for s in sightings
+    ]
     return [_flawed(candidate, sums, figures) for candidate in ranked(sightings)], sums
 
 
@@ -96,6 +104,9 @@ def _flawed(candidate: Candidate, all_sums: dict[Value, Sums], figures: list[Fig
     for figure in figures:
         if figure.value > amount_of(text) + 1 and all_sums.get(figure.value, Sums()).tax:
             return replace(candidate, flaw=f"it seems to be {text}, but net and tax add up to {figure.span.text}")
+    roles = {figure.role for figure in figures if figure.value == candidate.value}
+    if roles == {"due"} and any(figure.value and _PREPAID.search(fold(figure.label)) for figure in figures):
+        return replace(candidate, flaw=f"{text} is what is left to pay, and the whole amount is not printed")
     if sums.contradiction:
         return replace(candidate, flaw=sums.contradiction)
     if could_be_a_fraction(text) and not sums.adds_up and any(has_cents(f.span.text) for f in figures):

@@ -44,13 +44,20 @@ _Category = Annotated[str, AfterValidator(lambda name: "_".join(name.lower().spl
 
 
 class _Fields(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, extra="forbid")
 
     issuer: Annotated[list[str], _List] = []
     number: Annotated[list[str], _List] = []
     date: Annotated[list[Annotated[str, AfterValidator(_date)]], _List] = []
     total: Annotated[list[Annotated[str, AfterValidator(_total)]], _List] = []
     currency: Annotated[list[str], _List] = []
+    # Known, but not scored.
+    due_date: object = None
+    net: object = None
+    tax: object = None
+    tax_id: object = None
+    iban: object = None
+    order_number: object = None
 
 
 class Label(BaseModel):
@@ -62,7 +69,7 @@ class Label(BaseModel):
 
     def scored(self) -> dict[str, list[str]]:
         """The right answers, for each thing that is scored."""
-        fields = self.fields.model_dump() if self.category in _BILLS else {}
+        fields = self.fields.model_dump(include=set(SCORED_FIELDS)) if self.category in _BILLS else {}
         return {"category": [self.category, *self.also_accept]} | {
             name: right for name, right in fields.items() if right
         }
