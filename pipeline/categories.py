@@ -37,7 +37,7 @@ DEFAULT_CATEGORIES: Categories = {
         _BILL,
     ),
     "credit_note": Category(
-        "takes back all or part of an invoice",
+        "takes back all or part of an invoice (Gutschrift, avoir)",
         _titles(
             "credit note, credit memo, credit invoice, *gutschrift, rechnungskorrektur, korrekturrechnung, "
             "stornorechnung, storno, avoir, facture d'avoir, note de crédit, nota de crédito, factura rectificativa, "
@@ -97,14 +97,14 @@ DEFAULT_CATEGORIES: Categories = {
         ),
     ),
     "contract": Category(
-        "an agreement between parties",
+        "any agreement, lease, licence or insurance policy",
         _titles(
             "agreement, contract, terms of engagement, insurance policy, policy declarations, lease, "
             "*vertrag, *vereinbarung, contrat, contrato, contratto, *overeenkomst, smlouva"
         ),
     ),
     "other": Category(
-        "none of the above",
+        "a leaflet, form or letter that is none of the above",
         _titles(
             "payslip, pay slip, pay stub, earnings statement, timesheet, time sheet, remittance advice, certificate, "
             "price list, preisliste, application for, omb no, tax return, "

@@ -138,6 +138,9 @@ def _is_printed(field: KeyField, einvoice: EInvoice, evidence: Evidence) -> bool
     if any(fuzz.partial_ratio(key, seller) >= 90 for key in keys for seller in sellers):
         return True
     places = [cell for cell in layout.cells if any(key in squeeze(cell.text) for key in keys)]
+    if not places:
+        # It may be wrapped over two lines, or spelled a little differently.
+        return any(fuzz.partial_ratio(key, text) >= 90 for key in keys)
     return einvoice.kind == "purchase_order" or any(side_of(layout, cell.whole()) != "buyer" for cell in places)
 
 

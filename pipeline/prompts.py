@@ -13,7 +13,7 @@ from pipeline.fields import KEY_FIELDS, KeyField
 from pipeline.layout import Cell
 from pipeline.model import NONE, Message, Schema
 from pipeline.witnesses.candidates import Candidate
-from pipeline.witnesses.title import LOOKALIKES, is_a_heading
+from pipeline.witnesses.title import LOOKALIKES, Cue, is_a_heading
 
 _LONGEST_LINE = 80
 _CUES_SHOWN = 3
@@ -33,11 +33,6 @@ _EXAMPLES = (
         ("Harbor Tools Ltd", "HT-2041", "14/05/2024", "300.00"),
     ),
     (
-        "Riverside Chamber of Trade\nNews for members\nSpring edition\n12 April 2021",
-        ("News for members", "other"),
-        ("Riverside Chamber of Trade", NONE, "12 April 2021", NONE),
-    ),
-    (
         "CORNER DELI\nSpringfield\n03/22/23\nTOTAL: 9.72\nCASH",
         ("CASH", "receipt"),
         ("CORNER DELI", NONE, "03/22/23", "9.72"),
@@ -48,6 +43,14 @@ _EXAMPLES = (
         ("Gutschrift", "credit_note"),
         ("Lindner Bürobedarf GmbH", "7731", "2. März 2022", "47,60"),
     ),
+)
+# The other kinds, with no fields, so that the examples do not lean towards bills.
+_SORTED = (
+    ("Riverside Chamber of Trade\nNews for members\n12 April 2021", "News for members", "other"),
+    ("SERVICES AGREEMENT\nAlder Systems Inc.\ndated: June 3, 2019", "SERVICES AGREEMENT", "contract"),
+    ("Northway Savings\nClosing balance\n30 Nov 2020\nTotal fees: 4.00", "Closing balance", "statement"),
+    ("Fairlie Foods Ltd\nOrder no. 5521\nDate: 08/01/2023\nTotal: 912.00", "Order no. 5521", "purchase_order"),
+    ("STAR MART LTD\nTAX INVOICE\nInvoice no: 88120\n19-07-21\nTotal: 14.60\nChange", "Change", "receipt"),
 )
 
 
@@ -60,12 +63,14 @@ def opening(categories: Categories) -> list[Message]:
         "date: the day it was issued\ntotal: the grand total, with tax"
     )
     messages = [Message("system", instructions)]
+    for text, line, category in _SORTED:
+        messages += [sort_question(text), _answer({"evidence": line, "category": category})]
     for text, (line, category), values in _EXAMPLES:
         messages += [
             sort_question(text),
-            Message("assistant", json.dumps({"evidence": line, "category": category}, ensure_ascii=False)),
+            _answer({"evidence": line, "category": category}),
             extract_question(),
-            Message("assistant", json.dumps(dict(zip(KEY_FIELDS, values, strict=True)), ensure_ascii=False)),
+            _answer(dict(zip(KEY_FIELDS, values, strict=True))),
         ]
     return messages
 
@@ -82,9 +87,14 @@ def excerpt(evidence: Evidence) -> str:
 
 
 def evidence_lines(evidence: Evidence) -> list[str]:
-    texts = [cue.text for cue in evidence.cues[:_CUES_SHOWN]]
+    texts = [cue.text for cue in _plausible(evidence)]
     texts = texts or [cell.text for cell in evidence.layout.first_page[:_OPENING_LINES]]
     return list(dict.fromkeys(text[:_LONGEST_LINE] for text in texts))
+
+
+def _plausible(evidence: Evidence) -> list[Cue]:
+    least = max([1, *(cue.weight - _STILL_PLAUSIBLE for cue in evidence.cues)])
+    return [cue for cue in evidence.cues[:_CUES_SHOWN] if cue.weight >= least]
 
 
 def sort_question(text: str) -> Message:
@@ -118,10 +128,9 @@ def retry_question(hints: Iterable[str]) -> Message:
 
 
 def sort_schema(evidence: Evidence, categories: Categories) -> Schema:
-    least = max([1, *(cue.weight - _STILL_PLAUSIBLE for cue in evidence.cues)])
     plausible = [
         *filter(None, [evidence.vouched_category]),
-        *(cue.category for cue in evidence.cues if cue.weight >= least),
+        *(cue.category for cue in _plausible(evidence)),
     ]
     if plausible[:1] == ["invoice"] and not is_a_heading(evidence.cues):
         plausible += [name for name in categories if name in LOOKALIKES]
@@ -144,6 +153,10 @@ def _offered(candidates: list[Candidate]) -> list[Candidate]:
 def _object(choices: dict[str, Sequence[str]]) -> Schema:
     properties = {name: {"enum": list(dict.fromkeys(values))} for name, values in choices.items()}
     return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _answer(values: Mapping[str, str]) -> Message:
+    return Message("assistant", json.dumps(values, ensure_ascii=False))
 
 
 def _user(text: str) -> Message:
