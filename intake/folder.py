@@ -63,7 +63,7 @@ class FolderMailbox:
             versions = [version for version in versions if version == _version(version[0])]
         self._ids = {version: self._ids.get(version) or self._id_of(version[0]) for version in versions}
         self._files = {mail_id: version for version, mail_id in self._ids.items()}
-        return sorted(self._files, key=lambda mail_id: (self._files[mail_id][2], self._files[mail_id][0]), reverse=True)
+        return sorted(self._files, key=lambda mail_id: (self._files[mail_id][2], self._files[mail_id][0]))
 
     def fetch(self, mail_id: str) -> Fetched | None:
         if mail_id.startswith(_SENT):

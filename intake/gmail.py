@@ -42,9 +42,9 @@ class GmailMailbox:
         recent = self._after if sweep else f"{self._after} -label:{LABELS['seen']}"
         # The user's query is about documents, and would hide the answers to our questions.
         everything = list(self._list(q=recent)) if threads or not self._query else []
-        wanted = self._list(q=f"{recent} ({self._query})") if self._query else everything
+        wanted = list(self._list(q=f"{recent} ({self._query})")) if self._query else everything
         replies = [mail for mail in reversed(everything) if mail["threadId"] in threads]
-        return list(dict.fromkeys(mail["id"] for mail in [*replies, *wanted]))
+        return list(dict.fromkeys(mail["id"] for mail in [*replies, *reversed(wanted)]))
 
     def sent_ids(self) -> Iterator[str]:
         return (mail["id"] for mail in self._list(labelIds=["SENT"]))

@@ -45,9 +45,9 @@ class Mailbox(Protocol):
     def address(self) -> str: ...
 
     def list_ids(self, *, sweep: bool, threads: Collection[str] = ()) -> list[str]:
-        """Mail that may be new, roughly newest first. A sweep lists marked mail too.
+        """Mail that may be new, roughly oldest first. A sweep lists marked mail too.
 
-        Mail in `threads` comes before all else, oldest first, even if the user's own filter leaves it out.
+        Mail in `threads` comes before all else, even if the user's own filter leaves it out.
         """
 
     def fetch(self, mail_id: str) -> Fetched | None:

@@ -20,7 +20,7 @@ class Extraction:
         self._required: set[str] = set(context.categories[category].fields)
         numbers = evidence.candidates["number"]
         # A till slip needs no number, but one that plainly has a number is not filed without it.
-        if "total" in self._required and numbers and leads(numbers[0], numbers) and numbers[0].legible:
+        if context.categories[category].is_a_bill and numbers and leads(numbers[0], numbers) and numbers[0].legible:
             self._required.add("number")
         self._guessed = self._required | {*KEY_FIELDS, "currency"} if guess_all else self._required
         self._verdicts: dict[KeyField, Candidate | Doubt] = {}

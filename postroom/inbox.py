@@ -42,11 +42,10 @@ class Inbox:
         if sweep:
             self._sweep_began = now
             self._drafts.clear()
-        new = [mail_id for mail_id in dict.fromkeys(listed + self._waiting) if mail_id not in self._drafts]
-        # What was just listed goes first, so that an answer does not wait behind a backlog.
-        self._waiting = sorted(
-            (mail_id for mail_id in new if not catalog.has_mail(mail_id)), key=self._failures.__getitem__
-        )
+        backlog = set(self._waiting)
+        new = [m for m in listed if m not in backlog and m not in self._drafts and not catalog.has_mail(m)]
+        # What has just come goes first, so that an answer does not wait behind a backlog.
+        self._waiting = sorted(new + self._waiting, key=self._failures.__getitem__)
         self._failures_in_a_row, self.problem = 0, None
         catalog.set_note("polled", now.isoformat(timespec="seconds"))
         return bool(self._waiting)

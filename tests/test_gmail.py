@@ -46,6 +46,13 @@ def test_every_page_of_the_listing_is_taken(postroom, gmail):
     assert [(m["state"], m["reason"]) for m in postroom.mails()] == [("ignored", "No document is attached.")] * 7
 
 
+def test_a_backlog_is_taken_oldest_first(postroom, gmail):
+    for number in range(8):
+        gmail.deliver(mail((f"{number}.pdf", invoice_pdf())))
+    postroom.run()
+    assert [(d["name"], d["status"]) for d in postroom.documents()][:2] == [("0.pdf", "filed"), ("1.pdf", "duplicate")]
+
+
 def test_an_idle_poll_is_one_request(postroom, gmail):
     gmail.deliver(GOOD)
     postroom.run()
@@ -127,9 +134,9 @@ def test_an_outage_is_reported_and_loses_nothing(postroom, gmail):
 
 
 def test_a_mail_that_cannot_be_fetched_holds_up_no_other(postroom, gmail):
-    gmail.deliver(GOOD)
     for _ in range(4):
         gmail.fail("get", error(500), times=999, path=gmail.deliver(mail()).id)
+    gmail.deliver(GOOD)
     postroom.run(code=1)
     assert postroom.statuses() == ["filed"]
 

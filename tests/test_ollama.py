@@ -1,9 +1,12 @@
 """The real Ollama client, against a loopback server."""
 
+import sys
+
 import pytest
 
 from pipeline.model import Message, ModelFailed, ModelUnavailable, PromptTooLong
-from pipeline.ollama_model import OllamaModel
+from pipeline.ollama_model import OllamaModel, installed_models
+from postroom import ollama_server
 from tests.ollama_server import OllamaServer
 from tests.servers import HANG_UP, Response
 
@@ -78,3 +81,31 @@ def test_documents_go_through_no_proxy_and_follow_no_redirect(ollama, monkeypatc
         with pytest.raises(ModelUnavailable):
             ask(ollama)
         assert elsewhere.paths == []
+
+
+STAND_IN = """#!{python}
+import http.server, os
+
+class Tags(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{{"models": [{{"name": "no-cloud-%s"}}]}}' % os.environb[b"OLLAMA_NO_CLOUD"])
+
+http.server.HTTPServer(("127.0.0.1", int(os.environ["OLLAMA_HOST"].split(":")[-1])), Tags).serve_forever()
+"""
+
+
+def test_its_own_ollama_runs_only_while_needed_and_with_cloud_models_off(ollama, tmp_path, monkeypatch):
+    program = tmp_path / "ollama"
+    program.write_text(STAND_IN.format(python=sys.executable))
+    program.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(ollama_server, "DEFAULT_HOST", ollama.url)
+    with ollama_server.OllamaServer(None) as server:
+        assert server.host() == ollama.url
+        ollama.respond = lambda request: HANG_UP
+        own = server.host()
+        assert list(installed_models(own)) == ["no-cloud-1"]
+    assert not ollama_server.answers(own)

@@ -19,7 +19,8 @@ _ROWS_SEARCHED = 45
 _SPACED_OUT = re.compile(r"\b(?:\w ){4,}\w\b")
 # A title beside one of these names a part of the page or another document: "Bill to", "Your order".
 _NOT_A_TITLE_AFTER = re.compile(
-    r"\W*(to|an|a|of|is|was|has|and|date[d]?|datum|address|adresse|total|totaal|amount|balance|period|terms|ref\w*|details|information|summary)\b"
+    r"\W*(to|an|a|of|is|was|has|and|date[d]?|datum|address|adresse|total|totaal|"
+    r"amount|balance|period|terms|ref\w*|details|information|summary)\b"
 )
 _NOT_A_TITLE_BEFORE = any_word("the|this|per|by|on|of|to|for|zur?|la|de|d|di|date|ref|against|previous")
 _POSSESSIVE = any_word("your|our|ihre?|unsere?|votre|notre|uw|onze|su|vostro")
