@@ -22,6 +22,7 @@ _LOCK_WAIT_SECONDS = 120
 _Record = TypeVar("_Record", Document, MailRecord, Letter)
 _TABLES = {Document: "documents", MailRecord: "mails", Letter: "letters"}
 _JSON: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in _TABLES}
+_ABOUT_PARKED = "document_id IN (SELECT id FROM documents WHERE status = 'parked')"
 
 # A duplicate is as filed, or as much in review, as the document that it repeats.
 _UPDATE_MARK = """
@@ -110,9 +111,6 @@ class Catalog:
     def documents_starting(self, prefix: str) -> list[Document]:
         return list(self._select(Document, "id >= ? AND id < ?", prefix, f"{prefix}~"))
 
-    def documents_of(self, mail_id: str) -> list[Document]:
-        return list(self._select(Document, "mail_id = ?", mail_id))
-
     def duplicates_of(self, document_id: str) -> list[Document]:
         return list(self._select(Document, "duplicate_of = ? AND +status = 'duplicate'", document_id))
 
@@ -185,13 +183,12 @@ class Catalog:
         return list(self._select(Letter, "state IN ('queued', 'sending')"))
 
     def letters_about_parked(self) -> list[Letter]:
-        return list(self._select(Letter, "document_id IN (SELECT id FROM documents WHERE status = 'parked')"))
+        return list(self._select(Letter, _ABOUT_PARKED))
 
     def threads_in_talk(self) -> set[str]:
         """Those of open questions, and of the latest letters, to which a late answer may still come."""
-        parked = "document_id IN (SELECT id FROM documents WHERE status = 'parked')"
         latest = "SELECT * FROM (SELECT thread FROM letters ORDER BY rowid DESC LIMIT 100)"
-        return set(self._column(f"SELECT thread FROM letters WHERE {parked} UNION {latest}")) - {None}
+        return set(self._column(f"SELECT thread FROM letters WHERE {_ABOUT_PARKED} UNION {latest}")) - {None}
 
     # Counts and notes
 

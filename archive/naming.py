@@ -9,6 +9,7 @@ from pathvalidate import sanitize_filename
 
 from archive.records import Document
 from ocr.media import suffixes
+from pipeline.text import one_line
 
 DEFAULT_TEMPLATE = "{folder}/{year}/{issuer}/{date} {issuer} {number}"
 PLACEHOLDERS = ("folder", "category", "year", "month", "date", "issuer", "number", "total", "currency", "name", "id")
@@ -38,7 +39,7 @@ def default_folder(category: str) -> str:
 
 def safe_name(text: str, most_bytes: int = _MOST_NAME_BYTES) -> str:
     """One part of a path that is valid, visible and no command-line option on Linux, macOS and Windows."""
-    text = "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", text).split())))
+    text = one_line(unicodedata.normalize("NFC", text))
     text = re.sub(r"[/\\:]", "-", text).encode()[:most_bytes].decode(errors="ignore")
     cleaned = re.sub(r'[<>"|?*]', "", text).lstrip(" .-~").rstrip(" .")
     return sanitize_filename(" ".join(cleaned.split()), platform="universal") if cleaned else ""

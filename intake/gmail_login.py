@@ -61,7 +61,6 @@ class SignIn:
     """One attempt. Google's answer comes through the browser, or is pasted where no browser can reach us."""
 
     url: str
-    port: int
     _flow: Any
     _state: str
     _redirects: "queue.Queue[str]"
@@ -121,6 +120,6 @@ def sign_in(credentials_file: Path, port: int = 0) -> Iterator[SignIn]:
         # Without "consent", a second sign-in gets no refresh token.
         url, state = flow.authorization_url(access_type="offline", prompt="consent")
         try:
-            yield SignIn(url, server.server_port, flow, state, redirects)
+            yield SignIn(url, flow, state, redirects)
         finally:
             server.shutdown()

@@ -32,7 +32,7 @@ class Extraction:
         while True:
             answer = conversation.ask("extract", question, prompts.extract_schema(self._evidence, wanted, refused))
             if isinstance(answer, Doubt):
-                doubts = [answer, *self._document_doubts()]
+                doubts = [answer, *self._doubts_around([])]
             else:
                 self._verdicts |= {field: self._gate(field, answer[field]) for field in wanted}
                 wanted = list(self._refusals())
@@ -105,15 +105,10 @@ class Extraction:
     def _refusals(self) -> dict[KeyField, Doubt]:
         return {field: v for field, v in self._verdicts.items() if isinstance(v, Doubt) and field in self._required}
 
-    def _document_doubts(self) -> list[Doubt]:
+    def _doubts(self) -> list[Doubt]:
+        return self._doubts_around([*self._refusals().values()])
+
+    def _doubts_around(self, refusals: list[Doubt]) -> list[Doubt]:
         fields = self.fields()
         whole = document_gate(fields, self._category, self._evidence, self._context)
-        return whole + missing_values(fields, self._evidence, self._required)
-
-    def _doubts(self) -> list[Doubt]:
-        whole = self._document_doubts()
-        return (
-            [d for d in whole if d.field == "document"]
-            + [*self._refusals().values()]
-            + [d for d in whole if d.field != "document"]
-        )
+        return whole + refusals + missing_values(fields, self._evidence, self._required)

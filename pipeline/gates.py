@@ -13,6 +13,7 @@ from pipeline.evidence import Evidence
 from pipeline.fields import Fields, KeyField, spoken
 from pipeline.model import NONE, Reply
 from pipeline.suppliers import of_kind
+from pipeline.text import one_line
 from pipeline.witnesses.bundle import bundle_warning
 from pipeline.witnesses.candidates import PROVEN, Candidate, leads, strength
 from pipeline.witnesses.history import asks_for_payment, changed_bank_details
@@ -130,5 +131,5 @@ def _closest_line(text: str | None, evidence: Evidence) -> str:
 
 
 def _quoted(text: str | None) -> str:
-    printable = "".join(filter(str.isprintable, " ".join((text or "").split())))
+    printable = one_line(text or "")
     return f'"{printable[:_LONGEST_QUOTE]}"'

@@ -111,10 +111,12 @@ class Layout:
 
     def wrapped_label(self, span: Span) -> str:
         """A label of two or three lines, beside which the value stands centred."""
+        if span.before:
+            return ""
         box, row = span.box, span.cell.row
         near = [cell for cells in self.rows[max(row - 4, 0) : row + 5] for cell in cells if cell.page == span.cell.page]
         level = [c for c in near if c.box.right <= box.left and abs(c.box.middle - box.middle) < 0.9 * box.height]
-        if span.before or not level:
+        if not level:
             return ""
         edge = max(level, key=lambda cell: cell.box.right).box.left
         lines = [c for c in near if abs(c.box.left - edge) < 2 and abs(c.box.middle - box.middle) < 1.6 * box.height]

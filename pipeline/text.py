@@ -1,4 +1,4 @@
-"""Comparing text without regard to case, accents or punctuation."""
+"""Plain forms of text, to compare it or to show it."""
 
 import re
 import unicodedata
@@ -14,6 +14,11 @@ def fold(text: str) -> str:
 def squeeze(text: str) -> str:
     """Folded letters and digits alone."""
     return "".join(filter(str.isalnum, fold(text)))
+
+
+def one_line(text: str) -> str:
+    """Printable characters alone, with one space for each run of white space."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
 def any_word(words: str) -> re.Pattern[str]:

@@ -13,10 +13,9 @@ from intake.mail import Mail
 from intake.parts import Part, parts_of
 
 
-def store_mail(record: MailRecord, raw: bytes, store: Store) -> MailRecord:
+def store_mail(record: MailRecord, raw: bytes, store: Store) -> None:
     record = replace(record, path=store.keep_mail(record.id, record.arrived, raw))
     store.commit(Change(action="mail stored", mails=(record,)))
-    return record
 
 
 def described(record: MailRecord, mail: Mail) -> MailRecord:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pipeline.amounts import SHARED_SIGNS
 from pipeline.fields import spoken
-from pipeline.text import fold
+from pipeline.text import fold, one_line
 from postroom.corrections import FIELD_NAME, NotUnderstood, parse_correction
 
 _LONGEST_LINE = 300
@@ -83,7 +83,7 @@ def _answer(verdicts: set[str], values: dict[str, Any]) -> Answer:
 
 
 def _clauses(text: str, names: Collection[str]) -> Iterator[str]:
-    lines = ["".join(filter(str.isprintable, " ".join(raw.split()))) for raw in text.replace("’", "'").splitlines()]
+    lines = [one_line(raw) for raw in text.replace("’", "'").splitlines()]
     lines = [line for line in lines if line and not _GREETING.fullmatch(fold(line))]
     for at, line in enumerate(lines):
         if at and (_CLOSING.fullmatch(fold(line)) or fold(line).strip("-–. ") in names):

@@ -120,10 +120,10 @@ def _could_be_a_name(span: Span, layout: Layout) -> bool:
         return False
     if (TOWN.match(fold(span.after).lstrip(", ")) and re.match(r", ?[A-Z]{2}\b", span.after)) or TOWN.search(folded):
         return False
-    # After a street, two capitals are a province or a state, not a legal form.
     if is_weekday(text) or re.search("御中|様|。", span.cell.text):
         return False
     if has_form:
+        # After a street, two capitals are a province or a state, not a legal form.
         return not (re.search(r" [A-Z]{2}$", text) and STREET.search(fold(span.before)))
     # A slogan, or a note in handwriting.
     lower_case = sum(word.islower() and word not in _JOINING_WORDS for word in words)

@@ -22,7 +22,6 @@ _OLD_DEBT = any_word(r"(previous|prior|past due) (balance|amount)|balance (broug
 
 def total_candidates(figures: list[Figure]) -> tuple[list[Candidate], dict[Value, Sums]]:
     """The candidates, and what arithmetic says of each."""
-    # Cash handed over is often more than the bill.
     figures = _with_payment_as_total(figures)
     debts = [figure for figure in figures if _OLD_DEBT.search(fold(figure.label))]
     priced = [f for f in figures if f.value and f.role not in ("paid", "change", "count") and f not in debts]

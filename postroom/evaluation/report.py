@@ -11,10 +11,9 @@ def report(part: str, outcomes: Sequence[Outcome], with_misses: bool, as_json: b
     forms = {form: [o for o in outcomes if o.label.form == form] for form in sorted({o.label.form for o in outcomes})}
     tallies = {form: tally(members) for form, members in {**forms, "all": outcomes}.items()}
     fields = {name: _by_field(name, outcomes) for name in ("category", *SCORED_FIELDS)}
+    missed = [o for o in outcomes if with_misses and (o.mistakes or not o.filed)]
     misses = [
-        {"file": o.label.file, "filed": o.filed, "mistakes": o.mistakes, "reasons": o.decision.reasons}
-        for o in outcomes
-        if with_misses and (o.mistakes or not o.filed)
+        {"file": o.label.file, "filed": o.filed, "mistakes": o.mistakes, "reasons": o.decision.reasons} for o in missed
     ]
     if as_json:
         print_json(
@@ -30,11 +29,10 @@ def report(part: str, outcomes: Sequence[Outcome], with_misses: bool, as_json: b
             f"{t.calls / count:>7.2f}{t.seconds / count:>9.1f}"
         )
     show("Read right: " + ", ".join(f"{name} {n['right']}/{n['scored']}" for name, n in fields.items()))
-    for outcome in outcomes if with_misses else ():
-        if outcome.mistakes or not outcome.filed:
-            errors = "; ".join(f"{name}: {text}" for name, text in outcome.mistakes.items()) or "read right"
-            fate = "WRONG " if outcome.filed else "parked"
-            show(f"{fate} {outcome.label.file} ({errors}) {' '.join(outcome.decision.reasons)}")
+    for outcome in missed:
+        errors = "; ".join(f"{name}: {text}" for name, text in outcome.mistakes.items()) or "read right"
+        fate = "WRONG " if outcome.filed else "parked"
+        show(f"{fate} {outcome.label.file} ({errors}) {' '.join(outcome.decision.reasons)}")
 
 
 def _by_field(name: str, outcomes: Sequence[Outcome]) -> dict[str, int]:
